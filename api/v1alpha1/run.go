@@ -1,0 +1,188 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// PGMRun is one training run. Its benchmark creates it.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=pgmr,categories=pgm
+// +kubebuilder:printcolumn:name=Model,type=string,JSONPath=`.spec.model`
+// +kubebuilder:printcolumn:name=Regime,type=string,JSONPath=`.spec.settings.data.regime`
+// +kubebuilder:printcolumn:name=Seed,type=integer,JSONPath=`.spec.settings.seed`
+// +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name=Epoch,type=integer,JSONPath=`.status.progress.epoch`
+// +kubebuilder:printcolumn:name=Validation,type=number,JSONPath=`.status.progress.validationAccuracy`
+// +kubebuilder:printcolumn:name=Test,type=number,JSONPath=`.status.result.test.accuracy`
+// +kubebuilder:printcolumn:name=Time-Left,type=string,JSONPath=`.status.progress.timeLeft`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="metadata.name may have at most 63 characters"
+type PGMRun struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// spec holds the run's resolved settings.
+	Spec RunSpec `json:"spec"`
+	// status holds progress, and then the result.
+	// +kubebuilder:default={"observedGeneration":-1,"phase":"Pending"}
+	// +optional
+	Status RunStatus `json:"status,omitzero"`
+}
+
+// PGMRunList is a list of runs.
+//
+// +kubebuilder:object:root=true
+type PGMRunList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []PGMRun `json:"items"`
+}
+
+// RunSpec holds a run's resolved settings.
+type RunSpec struct {
+	// model is the entry of the benchmark that asks for this run.
+	// +kubebuilder:validation:MaxLength=63
+	Model string `json:"model"`
+
+	// settings are all that decides the result. The run's name ends in their hash.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="settings cannot change"
+	Settings RunSettings `json:"settings"`
+
+	// suspend stops the run's pod. The benchmark sets it.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+
+	Execution `json:",inline"`
+}
+
+// RunSettings are all that decides a result.
+type RunSettings struct {
+	// data says which puzzles to use.
+	Data RunData `json:"data"`
+
+	Implementation `json:",inline"`
+
+	// parameters are the model's settings, defaults included.
+	// +optional
+	Parameters Parameters `json:"parameters,omitempty"`
+	// training says when training stops, and its precision.
+	Training Training `json:"training"`
+	// seed decides the initial weights, the dropout and the order of puzzles.
+	Seed int64 `json:"seed"`
+}
+
+// RunData is one regime of a dataset.
+type RunData struct {
+	// regime is the generalisation regime.
+	Regime Regime `json:"regime"`
+
+	Puzzles `json:",inline"`
+}
+
+// RunStatus holds progress, and then the result. It never changes after Succeeded or Failed.
+type RunStatus struct {
+	State `json:",inline"`
+
+	// progress is what the trainer last logged; after success, the last epoch and the validation accuracy of the result.
+	// +optional
+	Progress *Progress `json:"progress,omitempty"`
+	// restarts counts the Jobs that were replaced because their outcome could not be read.
+	// +optional
+	Restarts int `json:"restarts,omitempty"`
+	// completionTime is when the outcome was recorded.
+	// +optional
+	CompletionTime *metav1.Time `json:"completionTime,omitempty"`
+	// result is set after success.
+	// +optional
+	Result *RunResult `json:"result,omitempty"`
+}
+
+// Progress says how far training has come.
+type Progress struct {
+	// epoch is the one under way, from 1.
+	Epoch int `json:"epoch"`
+	// validationAccuracy is that of the last finished epoch, in percent.
+	// +optional
+	ValidationAccuracy *float64 `json:"validationAccuracy,omitempty"`
+	// timeLeft is the time until maxEpochs at the present speed. Early stopping may end the run sooner.
+	// +optional
+	TimeLeft string `json:"timeLeft,omitempty"`
+}
+
+// RunResult is what a finished run measured, with the weights of its best epoch.
+type RunResult struct {
+	// validation is the score on the validation split.
+	Validation Score `json:"validation"`
+	// test is the score on the test split, which is read once, after training.
+	Test Score `json:"test"`
+
+	// breakdowns divide the test split, by a dimension and then a group. The dimensions relation, object, attribute
+	// and triple count a puzzle in each group that one of its rules has; oneRuleRelation, oneRuleObject and
+	// oneRuleAttribute take only puzzles of one rule; rules is their number; configuration is RAVEN's. With beta above
+	// 0, meta scores the meta prediction, and metaRight and metaWrong the answers when it is right and wrong.
+	// +optional
+	Breakdowns map[string]Breakdown `json:"breakdowns,omitempty"`
+
+	// curve samples the learning curve: at most 16 epochs, the best and the last among them.
+	// +listType=atomic
+	// +optional
+	Curve []CurvePoint `json:"curve,omitempty"`
+
+	RunFacts `json:",inline"`
+}
+
+// RunFacts says how a result came about.
+type RunFacts struct {
+	// bestEpoch is the epoch with the lowest answer loss on the validation split.
+	// +optional
+	BestEpoch int `json:"bestEpoch,omitempty"`
+	// epochs is the number of epochs trained.
+	// +optional
+	Epochs int `json:"epochs,omitempty"`
+	// parameterCount is the number of trained weights.
+	// +optional
+	ParameterCount int64 `json:"parameterCount,omitempty"`
+	// seconds is the time that training and evaluation took.
+	// +optional
+	Seconds float64 `json:"seconds,omitempty"`
+	// puzzlesPerSecond is the speed of the training steps.
+	// +optional
+	PuzzlesPerSecond float64 `json:"puzzlesPerSecond,omitempty"`
+	// device is the GPU, or the CPU's number of threads.
+	// +optional
+	Device string `json:"device,omitempty"`
+	// version is that of pgmbench.
+	// +optional
+	Version string `json:"version,omitempty"`
+	// libtorch is the version of libtorch.
+	// +optional
+	Libtorch string `json:"libtorch,omitempty"`
+	// dataFingerprint is the same for two runs only if they read the same puzzles. It begins with generated, pgm or raven.
+	DataFingerprint string `json:"dataFingerprint"`
+}
+
+// Breakdown holds a score for each group of puzzles.
+type Breakdown map[string]Score
+
+// Score counts right answers.
+type Score struct {
+	// accuracy is correct over total, in percent.
+	Accuracy float64 `json:"accuracy"`
+	// correct is the number of right answers.
+	Correct int `json:"correct"`
+	// total is the number of puzzles.
+	Total int `json:"total"`
+}
+
+// CurvePoint is the state after an epoch.
+type CurvePoint struct {
+	// epoch counts from 1.
+	Epoch int `json:"epoch"`
+	// trainLoss is the mean answer loss during the epoch.
+	TrainLoss float64 `json:"trainLoss"`
+	// validationLoss is the mean answer loss on the validation split.
+	ValidationLoss float64 `json:"validationLoss"`
+	// validationAccuracy is in percent.
+	ValidationAccuracy float64 `json:"validationAccuracy"`
+}

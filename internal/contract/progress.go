@@ -1,0 +1,79 @@
+package contract
+
+import (
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"pgmbench.io/pgmbench/api/v1alpha1"
+	"pgmbench.io/pgmbench/internal/score"
+)
+
+// Log writes a trainer's JSON lines.
+var Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
+
+// ProgressInterval is how often a trainer logs its progress.
+const ProgressInterval = 5 * time.Second
+
+// Progress is a line of a trainer's log.
+type Progress struct {
+	// Epoch is the one under way, from 1. It is 0 while packing.
+	Epoch int `json:"epoch,omitempty"`
+	// Done is the share of the work that is done, if training goes on to its last epoch.
+	Done               float64  `json:"done"`
+	TrainLoss          float64  `json:"trainLoss,omitempty"`
+	ValidationAccuracy *float64 `json:"validationAccuracy,omitempty"`
+	PuzzlesPerSecond   float64  `json:"puzzlesPerSecond,omitempty"`
+	SecondsLeft        float64  `json:"secondsLeft,omitempty"`
+}
+
+// Report logs the progress.
+func (p Progress) Report() {
+	p.Done, p.TrainLoss = score.Round(p.Done, 4), score.Round(p.TrainLoss, 4)
+	p.PuzzlesPerSecond, p.SecondsLeft = score.Round(p.PuzzlesPerSecond, 1), score.Round(p.SecondsLeft, 0)
+	Log.Info("progress", "progress", p)
+}
+
+// LastProgress finds the last sound progress line in a log, which is untrusted.
+func LastProgress(log string) (Progress, bool) {
+	for _, line := range slices.Backward(strings.Split(log, "\n")) {
+		var entry struct{ Progress *Progress }
+		if json.Unmarshal([]byte(line), &entry) == nil && entry.Progress != nil && entry.Progress.isSound() {
+			return *entry.Progress, true
+		}
+	}
+	return Progress{}, false
+}
+
+func (p Progress) isSound() bool {
+	within := func(x, most float64) bool { return 0 <= x && x <= most }
+	return within(float64(p.Epoch), maxEpochs) && within(p.Done, 1) && within(p.SecondsLeft, 1e9) &&
+		(p.ValidationAccuracy == nil || within(*p.ValidationAccuracy, 100))
+}
+
+// Status gives the progress as the API shows it.
+func (p Progress) Status() *v1alpha1.Progress {
+	status := &v1alpha1.Progress{Epoch: p.Epoch, TimeLeft: p.TimeLeft()}
+	if p.ValidationAccuracy != nil {
+		status.ValidationAccuracy = new(score.Round(*p.ValidationAccuracy, 2))
+	}
+	return status
+}
+
+// TimeLeft is coarser the longer it is, so that a long run's status seldom changes.
+func (p Progress) TimeLeft() string {
+	switch left := time.Duration(p.SecondsLeft) * time.Second; {
+	case left <= 0:
+		return ""
+	case left < 2*time.Minute:
+		return fmt.Sprintf("%.0fs", left.Seconds())
+	case left < 2*time.Hour:
+		return fmt.Sprintf("%.0fm", left.Minutes())
+	default:
+		return fmt.Sprintf("%.0fh", left.Hours())
+	}
+}

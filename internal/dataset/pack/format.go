@@ -1,0 +1,98 @@
+// Package pack stores imported puzzles so that training can read them in any order.
+//
+// A pack is a folder with a manifest and a file for each split. A split's file holds records, then an index with an
+// entry for each puzzle. A record is a label and the pixels as one S2 block.
+package pack
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"pgmbench.io/pgmbench/internal/dataset"
+	"pgmbench.io/pgmbench/internal/puzzle"
+	"pgmbench.io/pgmbench/internal/render"
+)
+
+// Format is the version that this release writes. Every later release must read it.
+const Format = 1
+
+// ManifestName is the file that marks a folder as a pack.
+const ManifestName = "pgmbench-pack.json"
+
+// ErrDamaged marks data that fails its checks.
+var ErrDamaged = errors.New("packed data is damaged; delete the folder to have it packed again")
+
+// Manifest describes a pack.
+type Manifest struct {
+	Format int           `json:"format"`
+	Kind   dataset.Kind  `json:"kind"`
+	Regime puzzle.Regime `json:"regime"`
+	dataset.Layout
+	Splits map[puzzle.Split]SplitInfo `json:"splits"`
+	// Source is a hash of the names, sizes and times of the files that were packed.
+	Source string `json:"source"`
+}
+
+// SplitInfo describes a split's file.
+type SplitInfo struct {
+	Count int   `json:"count"`
+	Bytes int64 `json:"bytes"`
+}
+
+// FolderName is what a pack's folder is called.
+func FolderName(regime puzzle.Regime, imageSize int) string {
+	return fmt.Sprintf("%s-%dpx", regime.OfficialName(), imageSize)
+}
+
+// ReadManifest describes the pack in dir. The error is fs.ErrNotExist if there is none.
+func ReadManifest(dir string) (*Manifest, error) {
+	path := filepath.Join(dir, ManifestName)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var m Manifest
+	err = json.Unmarshal(text, &m)
+	if m.Format > Format {
+		return nil, fmt.Errorf("%s has format %d, and this release reads up to %d: upgrade pgmbench", path, m.Format, Format)
+	}
+	if err != nil || m.Format < 1 || render.CheckSize(m.ImageSize) != nil || m.MetaBits < 0 || m.MetaBits > 16 {
+		return nil, fmt.Errorf("%s: %w", path, ErrDamaged)
+	}
+	return &m, nil
+}
+
+func splitPath(dir string, split puzzle.Split) string {
+	return filepath.Join(dir, string(split)+".pack")
+}
+
+var le = binary.LittleEndian
+
+const labelBytes = 8
+
+func appendLabel(b []byte, l dataset.Label) []byte {
+	return le.AppendUint32(le.AppendUint16(append(b, l.Target, l.Configuration), uint16(l.Meta)), uint32(l.Rules))
+}
+
+func parseLabel(b []byte) dataset.Label {
+	return dataset.Label{Target: b[0], Configuration: b[1], Meta: puzzle.Set(le.Uint16(b[2:])), Rules: puzzle.Structure(le.Uint32(b[4:]))}
+}
+
+// entry locates a record. Its sum is the XXH64 of the label and the uncompressed pixels.
+type entry struct {
+	offset uint64
+	sum    uint64
+	length uint32
+}
+
+const entryBytes = 20
+
+func (e entry) appendTo(b []byte) []byte {
+	return le.AppendUint32(le.AppendUint64(le.AppendUint64(b, e.offset), e.sum), e.length)
+}
+
+func parseEntry(b []byte) entry { return entry{le.Uint64(b), le.Uint64(b[8:]), le.Uint32(b[16:])} }

@@ -1,0 +1,97 @@
+package pack
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/klauspost/compress/s2"
+
+	"pgmbench.io/pgmbench/internal/dataset"
+	"pgmbench.io/pgmbench/internal/puzzle"
+)
+
+// Open reads the pack in dir, up to the given counts. A count of 0 means all. The files stay open while the dataset is in use.
+func Open(dir string, counts dataset.Counts) (*dataset.Dataset, error) {
+	m, err := ReadManifest(dir)
+	if err != nil {
+		return nil, err
+	}
+	d := &dataset.Dataset{Kind: m.Kind, Splits: map[puzzle.Split]dataset.Source{}}
+	for _, split := range puzzle.Splits {
+		info := m.Splits[split]
+		if counts[split] > info.Count {
+			return nil, fmt.Errorf("dataset.%s asks for %d puzzles, and the %s data has %d", split, counts[split], m.Regime, info.Count)
+		}
+		file, err := os.Open(splitPath(dir, split))
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", err, ErrDamaged)
+		}
+		if stat, err := file.Stat(); err != nil || stat.Size() != info.Bytes || info.Count < 1 || int64(info.Count) > info.Bytes/entryBytes {
+			return nil, fmt.Errorf("%s does not have the size in its manifest: %w", file.Name(), ErrDamaged)
+		}
+		r := &reader{file: file, layout: m.Layout, count: info.Count, indexAt: info.Bytes - int64(info.Count)*entryBytes}
+		if counts[split] > 0 {
+			r.count = counts[split]
+		}
+		r.buffers.New = func() any { return new(make([]byte, labelBytes+s2.MaxEncodedLen(m.PixelBytes()))) }
+		d.Splits[split] = r
+	}
+	return d, nil
+}
+
+// reader keeps nothing of the index in memory, so it needs the same for any number of puzzles.
+type reader struct {
+	file    *os.File
+	layout  dataset.Layout
+	count   int
+	indexAt int64
+	buffers sync.Pool
+}
+
+func (r *reader) Len() int               { return r.count }
+func (r *reader) Layout() dataset.Layout { return r.layout }
+
+func (r *reader) Read(index int, pixels []byte) (dataset.Label, error) {
+	pooled := r.buffers.Get().(*[]byte)
+	defer r.buffers.Put(pooled)
+	buffer := *pooled
+	damaged := func() (dataset.Label, error) {
+		return dataset.Label{}, fmt.Errorf("%s, puzzle %d: %w", r.file.Name(), index, ErrDamaged)
+	}
+
+	if _, err := r.file.ReadAt(buffer[:entryBytes], r.indexAt+int64(index)*entryBytes); err != nil {
+		return dataset.Label{}, err
+	}
+	e := parseEntry(buffer)
+	if e.length < labelBytes || int(e.length) > len(buffer) || e.offset > uint64(r.indexAt) || e.offset+uint64(e.length) > uint64(r.indexAt) {
+		return damaged()
+	}
+	if _, err := r.file.ReadAt(buffer[:e.length], int64(e.offset)); err != nil {
+		return dataset.Label{}, err
+	}
+	label, block := buffer[:labelBytes], buffer[labelBytes:e.length]
+	if size, err := s2.DecodedLen(block); err != nil || size != len(pixels) {
+		return damaged()
+	}
+	if _, err := s2.Decode(pixels, block); err != nil || checksum(label, pixels) != e.sum {
+		return damaged()
+	}
+	return parseLabel(label), nil
+}
+
+func (r *reader) Digest() ([]byte, error) {
+	hash := sha256.New()
+	index := bufio.NewReaderSize(io.NewSectionReader(r.file, r.indexAt, int64(r.count)*entryBytes), 1<<16)
+	buffer := make([]byte, entryBytes)
+	for range r.count {
+		if _, err := io.ReadFull(index, buffer); err != nil {
+			return nil, fmt.Errorf("%s: %w", r.file.Name(), err)
+		}
+		hash.Write(le.AppendUint64(buffer[:0], parseEntry(buffer).sum))
+	}
+	return hash.Sum(nil), nil
+}

@@ -1,0 +1,68 @@
+// All that needs CUDA's headers: streams and graphs.
+#include <ATen/cuda/CUDAContext.h>
+#include <ATen/cuda/CUDAEvent.h>
+#include <ATen/cuda/CUDAGraph.h>
+#include <c10/cuda/CUDAGuard.h>
+
+#include <array>
+#include <memory>
+
+#include "session.h"
+
+namespace pgm::cuda {
+namespace {
+
+struct State {
+  // A graph cannot be captured on the default stream, so all work goes to another.
+  c10::cuda::CUDAStream work = c10::cuda::getStreamFromPool(false, 0);
+  c10::cuda::CUDAStream copies = c10::cuda::getStreamFromPool(false, 0);
+  // Where the work stream was at each of the last uploads.
+  std::array<at::cuda::CUDAEvent, 4> milestones;
+  size_t uploads = 0;
+  std::unique_ptr<at::cuda::CUDAGraph> graph;
+};
+
+thread_local std::unique_ptr<State> state;
+
+}  // namespace
+
+std::string open() {
+  c10::cuda::device_count_ensure_non_zero();  // throws the driver's own reason
+  at::globalContext().lazyInitDevice(c10::kCUDA);
+  state = std::make_unique<State>();
+  c10::cuda::setCurrentCUDAStream(state->work);
+  return at::cuda::getDeviceProperties(0)->name;
+}
+
+void close() {
+  const auto closing = std::move(state);
+  closing->work.synchronize();
+}
+
+at::Tensor upload(const at::Tensor& bytes) {
+  // The host may be a few steps ahead, so the GPU always has work, and pinned memory stays bounded.
+  auto& milestone = state->milestones[state->uploads++ % state->milestones.size()];
+  milestone.synchronize();
+  milestone.record(state->work);
+
+  c10::cuda::CUDAStreamGuard guard(state->copies);
+  const auto uploaded = bytes.pin_memory().to(device, at::kByte, /*non_blocking=*/true);
+  at::cuda::CUDAEvent arrived;
+  arrived.record(state->copies);
+  arrived.block(state->work);
+  uploaded.record_stream(state->work);
+  return uploaded;
+}
+
+void begin_capture() {
+  c10::cuda::device_synchronize();
+  c10::cuda::CUDACachingAllocator::emptyCache();  // the graph gets a pool of its own
+  state->graph = std::make_unique<at::cuda::CUDAGraph>();
+  state->graph->capture_begin();
+}
+
+void end_capture() { state->graph->capture_end(); }
+
+void replay() { state->graph->replay(); }
+
+}  // namespace pgm::cuda

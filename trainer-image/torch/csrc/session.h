@@ -1,0 +1,19 @@
+#pragma once
+#include <ATen/core/Tensor.h>
+
+namespace pgm {
+
+// Where this thread's tensors live.
+inline thread_local c10::Device device = c10::kCPU;
+
+// Defined in cuda.cc, or in no_cuda.cc for a libtorch without CUDA.
+namespace cuda {
+std::string open();  // returns the GPU's name
+void close();
+at::Tensor upload(const at::Tensor& bytes);
+void begin_capture();
+void end_capture();
+void replay();
+}  // namespace cuda
+
+}  // namespace pgm

@@ -1,0 +1,47 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"pgmbench.io/pgmbench/api/v1alpha1"
+	"pgmbench.io/pgmbench/internal/contract"
+	"pgmbench.io/pgmbench/trainer-image/torch"
+)
+
+// Device says where to compute. A GPU that cannot be used is an error: nothing falls back to the CPU.
+type Device struct {
+	Threads int
+	GPU     bool
+	// NoGraph launches a GPU's kernels one by one, to check the graph against.
+	NoGraph bool
+}
+
+func (d Device) useGraph() bool { return d.GPU && !d.NoGraph }
+
+// run calls body in a libtorch session, and says in the product's terms what went wrong with the device.
+func (d Device) run(precision v1alpha1.Precision, body func(torch.Session) error) error {
+	options := torch.Options{Threads: d.Threads, CUDA: d.GPU, TF32: precision == v1alpha1.TF32}
+	if d.GPU {
+		options.Threads = 1 // the other cores draw puzzles
+	}
+	err := torch.Run(options, body)
+	failure, fromTorch := errors.AsType[*torch.Error](err)
+	switch {
+	case fromTorch && failure.Operator == torch.OpenOperator && d.GPU:
+		return contract.Permanent(contract.ReasonNoGPU, fmt.Errorf(
+			"a GPU was asked for, but CUDA cannot be used: %s. Use the CUDA trainer image on a GPU node, or set pod.gpus to 0", failure.Message))
+	case fromTorch && strings.Contains(failure.Message, "CUDA out of memory"):
+		return contract.Permanent(contract.ReasonOutOfMemory, fmt.Errorf("the GPU is out of memory: lower batchSize or imageSize. %w", err))
+	default:
+		return err
+	}
+}
+
+func (d Device) describe(session torch.Session) string {
+	if d.GPU {
+		return session.GPU[:min(len(session.GPU), 64)]
+	}
+	return fmt.Sprintf("CPU ×%d", d.Threads)
+}

@@ -1,0 +1,68 @@
+package train
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"pgmbench.io/pgmbench/internal/dataset"
+	"pgmbench.io/pgmbench/internal/puzzle"
+	"pgmbench.io/pgmbench/internal/score"
+	"pgmbench.io/pgmbench/trainer-image/torch"
+)
+
+// evaluation is a model's answers to a split.
+type evaluation struct {
+	score.Tally
+	lossSum float64
+}
+
+// loss is the mean answer loss.
+func (e *evaluation) loss() float64 { return e.lossSum / float64(e.All.Total()) }
+
+// evaluationBatch suits a CPU's cache, or fills a GPU. The results do not depend on it.
+func (n *network) evaluationBatch() int {
+	if torch.OnCPU() {
+		return 32
+	}
+	return 4 * n.batchSize()
+}
+
+// evaluate answers every puzzle of the source once. If ctx ends, it returns the answers so far with the error.
+func (n *network) evaluate(ctx context.Context, source dataset.Source, batchSize int) (*evaluation, error) {
+	n.Training = false
+	var e evaluation
+	err := dataset.ReadBatches(source, dataset.InOrder(source.Len(), batchSize), func(batch *dataset.Batch) error {
+		var logits []float32
+		torch.NoGrad(func() {
+			torch.Scope(func() {
+				out, _ := n.forward(torch.FromBytes(batch.Records))
+				logits = torch.Cat(1, out.Scores, out.Meta).Floats()
+			})
+		})
+		width := len(logits) / len(batch.Labels)
+		for i, label := range batch.Labels {
+			row := logits[i*width:][:width]
+			e.add(label, row[:puzzle.Candidates], row[puzzle.Candidates:], n.beta() > 0)
+		}
+		return ctx.Err()
+	})
+	return &e, err
+}
+
+func (e *evaluation) add(label dataset.Label, scores, meta []float32, metaIsTrained bool) {
+	best := slices.Max(scores)
+	prediction := score.Prediction{Answer: slices.Index(scores, best), HasMeta: metaIsTrained}
+	for bit, logit := range meta {
+		if logit > 0 {
+			prediction.Meta |= puzzle.SetOf(bit)
+		}
+	}
+	e.Add(label, prediction)
+
+	var sum float64
+	for _, s := range scores {
+		sum += math.Exp(float64(s - best))
+	}
+	e.lossSum += math.Log(sum) - float64(scores[label.Target]-best)
+}

@@ -1,0 +1,62 @@
+package train
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"pgmbench.io/pgmbench/api/v1alpha1"
+	"pgmbench.io/pgmbench/internal/dataset"
+	"pgmbench.io/pgmbench/internal/score"
+	"pgmbench.io/pgmbench/trainer-image/torch"
+)
+
+// Weights are a finished run's best weights.
+type Weights struct {
+	path string
+	file *tensorFile
+}
+
+// ReadWeights reads a run's weights.safetensors.
+func ReadWeights(path string) (*Weights, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := decodeTensors(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return &Weights{path, file}, nil
+}
+
+// Settings are those that the weights were trained with.
+func (w *Weights) Settings() v1alpha1.RunSettings { return w.file.Settings }
+
+// Score answers every puzzle of a source, and also gives the mean answer loss. The source must have the weights'
+// image size. If its meta-target is of another kind, the meta prediction is not scored.
+func (w *Weights) Score(ctx context.Context, device Device, source dataset.Source) (*score.Tally, float64, error) {
+	settings := w.Settings()
+	if got, want := source.Layout().ImageSize, w.file.Layout.ImageSize; got != want {
+		return nil, 0, fmt.Errorf("the weights are for panels of %d pixels, and the data has %d", want, got)
+	}
+	var e *evaluation
+	err := device.run(settings.Training.Precision, func(torch.Session) error {
+		n, err := newNetwork(&settings, w.file.Layout)
+		if err == nil {
+			err = w.file.loadInto(n.weights())
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", w.path, err)
+		}
+		if source.Layout() != n.layout {
+			n.layout, n.parameters["beta"] = source.Layout(), 0
+		}
+		e, err = n.evaluate(ctx, source, n.evaluationBatch())
+		return err
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	return &e.Tally, e.loss(), nil
+}
