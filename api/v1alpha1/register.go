@@ -23,6 +23,7 @@ var (
 const (
 	BenchmarkLabel = "pgmbench.io/benchmark"
 	RunLabel       = "pgmbench.io/run"
+	ImportLabel    = "pgmbench.io/import" // in place of RunLabel, on what packs imported data
 )
 
 // AddToScheme registers both resources.

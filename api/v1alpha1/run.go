@@ -7,6 +7,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:shortName=pgmr,categories=pgm
+// +kubebuilder:selectablefield:JSONPath=`.status.phase`
+// +kubebuilder:selectablefield:JSONPath=`.spec.model`
 // +kubebuilder:printcolumn:name=Model,type=string,JSONPath=`.spec.model`
 // +kubebuilder:printcolumn:name=Regime,type=string,JSONPath=`.spec.settings.data.regime`
 // +kubebuilder:printcolumn:name=Seed,type=integer,JSONPath=`.spec.settings.seed`

@@ -96,6 +96,9 @@ type Import struct {
 	// message gives progress, or the cause of a failure.
 	// +optional
 	Message string `json:"message,omitempty"`
+	// restarts counts the Jobs that were replaced because their outcome could not be read.
+	// +optional
+	Restarts int `json:"restarts,omitempty"`
 }
 
 // Result is a cell of the generalisation table. Accuracies are in percent.

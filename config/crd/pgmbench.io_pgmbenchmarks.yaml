@@ -1084,6 +1084,10 @@ spec:
                       - HeldOutTriplePairs
                       - HeldOutAttributePairs
                       type: string
+                    restarts:
+                      description: restarts counts the Jobs that were replaced because
+                        their outcome could not be read.
+                      type: integer
                   required:
                   - job
                   - phase

@@ -910,6 +910,9 @@ spec:
         x-kubernetes-validations:
         - message: metadata.name may have at most 63 characters
           rule: size(self.metadata.name) <= 63
+    selectableFields:
+    - jsonPath: .status.phase
+    - jsonPath: .spec.model
     served: true
     storage: true
     subresources:

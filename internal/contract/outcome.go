@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"pgmbench.io/pgmbench/internal/dataset/importer"
@@ -23,9 +25,16 @@ const (
 	ExitInterrupted = 143 // stopped by SIGTERM, which spends no retry
 )
 
+// GracePeriod is the time between SIGTERM and SIGKILL, for a last checkpoint.
+const GracePeriod = time.Minute
+
+// PastDeadline explains a run that was stopped for taking too long.
+const PastDeadline = "the run went past its deadline: raise spec.pod.activeDeadlineSeconds"
+
 // Reasons for which a trainer fails for good.
 const (
 	ReasonBadData       = "BadData"
+	ReasonBadResult     = "BadResult"
 	ReasonBadSettings   = "BadSettings"
 	ReasonNoGPU         = "NoGPU"
 	ReasonNonFiniteLoss = "NonFiniteLoss"
@@ -33,7 +42,7 @@ const (
 	ReasonStorage       = "StorageUnusable"
 )
 
-var reasons = []string{ReasonBadData, ReasonBadSettings, ReasonNoGPU, ReasonNonFiniteLoss, ReasonOutOfMemory, ReasonStorage}
+var reasons = []string{ReasonBadData, ReasonBadResult, ReasonBadSettings, ReasonNoGPU, ReasonNonFiniteLoss, ReasonOutOfMemory, ReasonStorage}
 
 // MaxOutcomeBytes is the most that a termination message keeps.
 const MaxOutcomeBytes = 4096
@@ -138,4 +147,16 @@ func Tidy(text string) string {
 		runes = slices.Concat(runes[:maxMessageRunes/2-3], []rune(" … "), runes[len(runes)-maxMessageRunes/2:])
 	}
 	return string(runes)
+}
+
+// Explain says why a trainer exited with a code other than 0, from its outcome or else from the end of its log.
+func Explain(exitCode int, message string) (reason, explanation string) {
+	if outcome, err := ParseOutcome(message); err == nil && outcome.Error != "" {
+		return cmp.Or(outcome.Reason, "TrainerFailed"), outcome.Error
+	}
+	explanation = fmt.Sprintf("the trainer exited with code %d", exitCode)
+	if log := Tidy(message); log != "" {
+		explanation += ": " + log
+	}
+	return "TrainerFailed", explanation
 }

@@ -42,14 +42,15 @@ func (p Progress) Report() {
 func LastProgress(log string) (Progress, bool) {
 	for _, line := range slices.Backward(strings.Split(log, "\n")) {
 		var entry struct{ Progress *Progress }
-		if json.Unmarshal([]byte(line), &entry) == nil && entry.Progress != nil && entry.Progress.isSound() {
+		if json.Unmarshal([]byte(line), &entry) == nil && entry.Progress != nil && entry.Progress.IsSound() {
 			return *entry.Progress, true
 		}
 	}
 	return Progress{}, false
 }
 
-func (p Progress) isSound() bool {
+// IsSound reports whether the figures are in range.
+func (p Progress) IsSound() bool {
 	within := func(x, most float64) bool { return 0 <= x && x <= most }
 	return within(float64(p.Epoch), maxEpochs) && within(p.Done, 1) && within(p.SecondsLeft, 1e9) &&
 		(p.ValidationAccuracy == nil || within(*p.ValidationAccuracy, 100))
@@ -76,4 +77,20 @@ func (p Progress) TimeLeft() string {
 	default:
 		return fmt.Sprintf("%.0fh", left.Hours())
 	}
+}
+
+// Describe says in a line how far a run has come. Progress may be nil.
+func Describe(run *v1alpha1.PGMRun, p *v1alpha1.Progress) string {
+	text := fmt.Sprintf("%s on %s", run.Spec.Model, run.Spec.Settings.Data.Regime)
+	if p == nil {
+		return text
+	}
+	text += fmt.Sprintf(": epoch %d", p.Epoch)
+	if p.ValidationAccuracy != nil {
+		text += fmt.Sprintf(", validation %.1f%%", *p.ValidationAccuracy)
+	}
+	if p.TimeLeft != "" {
+		text += ", " + p.TimeLeft + " left"
+	}
+	return text
 }

@@ -6,11 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"runtime"
 	"strconv"
+
+	"k8s.io/utils/ptr"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/dataset"
@@ -24,6 +27,7 @@ const (
 	TaskVariable      = "PGM_RUN"       // the Task, as JSON
 	MilliCPUsVariable = "PGM_MILLICPUS" // the CPU limit, or else the request
 	BinaryVariable    = "PGM_BIN"       // the path of pgm, for a user's own model
+	OutputVariable    = "PGM_OUTPUT"    // the run's folder, for a user's own model whose storage is a claim
 )
 
 // Task is all that a trainer needs to know.
@@ -63,16 +67,36 @@ func Threads() int {
 	return max(1, min(milli/1000, runtime.NumCPU()))
 }
 
-// SetImportPaths says where the task's claims are to be found.
-func (t *Task) SetImportPaths(claimPath func(v1alpha1.ObjectName) string) {
-	imported := t.Data.Imported
-	if imported == nil {
-		return
+// NewTask describes a run, given where its claims are to be found. The caller sets OutcomePath.
+func NewTask(run *v1alpha1.PGMRun, claimPath func(v1alpha1.ObjectName) string) *Task {
+	t := &Task{Name: run.Name, RunSettings: run.Spec.Settings, GPUs: int(ptr.Deref(run.Spec.Pod.GPUs, 0))}
+	t.Command, t.Args = nil, nil // they may be longer than a variable can be
+	if imported := t.Data.Imported; imported != nil {
+		// Each source has its own folder of packs, as one claim may take those of several.
+		source := sha256.Sum256([]byte(path.Join(string(imported.ClaimName), imported.Path)))
+		t.SourcePath = filepath.Join(claimPath(imported.ClaimName), imported.Path)
+		t.PackedPath = filepath.Join(claimPath(PackedClaim(imported)), importer.PackedFolder, fmt.Sprintf("%x", source[:6]))
 	}
-	// Each source has its own folder of packs, as one claim may take those of several.
-	source := sha256.Sum256([]byte(path.Join(string(imported.ClaimName), imported.Path)))
-	t.SourcePath = filepath.Join(claimPath(imported.ClaimName), imported.Path)
-	t.PackedPath = filepath.Join(claimPath(PackedClaim(imported)), importer.PackedFolder, fmt.Sprintf("%x", source[:6]))
+	if storage := run.Spec.Storage; storage != nil {
+		t.StorageURL, t.StoragePrefix = storage.URL, path.Join(run.Namespace, run.Labels[v1alpha1.BenchmarkLabel], run.Name)
+		if storage.ClaimName != "" {
+			t.StorageURL = (&url.URL{Scheme: "file", Path: claimPath(storage.ClaimName)}).String()
+		}
+	}
+	return t
+}
+
+// Variables gives the names and values that tell a process its task. Binary is the path of pgm, or "" if it needs none.
+func (t *Task) Variables(binary string) [][2]string {
+	text, _ := json.Marshal(t) // its numbers came from JSON, so all of it can be written
+	variables := [][2]string{{TaskVariable, string(text)}}
+	if binary != "" {
+		variables = append(variables, [2]string{BinaryVariable, binary})
+		if u, err := url.Parse(t.StorageURL); err == nil && u.Scheme == "file" {
+			variables = append(variables, [2]string{OutputVariable, path.Join(u.Path, t.StoragePrefix)})
+		}
+	}
+	return variables
 }
 
 // PackedClaim is the claim that takes the packs.
@@ -99,14 +123,18 @@ func (t *Task) OpenData() (*dataset.Dataset, error) {
 
 func (t *Task) openData() (*dataset.Dataset, error) {
 	counts := dataset.Counts{puzzle.Train: t.Data.Train, puzzle.Validation: t.Data.Validation, puzzle.Test: t.Data.Test}
-	if g := t.Data.Generated; g != nil {
-		return dataset.Generate(puzzle.Settings{
-			Regime: puzzle.Regime(t.Data.Regime), Seed: g.Seed, MaxRules: g.MaxRules, Distractors: g.Distractors == nil || *g.Distractors,
-		}, t.Data.ImageSize, counts)
+	if t.Data.Generated != nil {
+		return dataset.Generate(GeneratorSettings(t.Data), t.Data.ImageSize, counts)
 	}
 	dir, err := importer.Locate(t.ImportRequest())
 	if err != nil {
 		return nil, err
 	}
 	return pack.Open(dir, counts)
+}
+
+// GeneratorSettings gives the settings of generated data.
+func GeneratorSettings(data v1alpha1.RunData) puzzle.Settings {
+	g := data.Generated
+	return puzzle.Settings{Regime: puzzle.Regime(data.Regime), Seed: g.Seed, MaxRules: g.MaxRules, Distractors: ptr.Deref(g.Distractors, true)}
 }

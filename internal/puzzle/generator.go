@@ -40,7 +40,7 @@ func NewGenerator(s Settings, split Split) (*Generator, error) {
 		return nil, fmt.Errorf("unknown split %q: choose from %v", split, Splits)
 	case s.MaxRules < 1 || s.MaxRules > MaxRules:
 		return nil, fmt.Errorf("a puzzle has 1 to %d rules, not %d", MaxRules, s.MaxRules)
-	case s.MaxRules < 2 && (s.Regime == HeldOutTriplePairs || s.Regime == HeldOutAttributePairs):
+	case !slices.Contains(RegimesWith(s.MaxRules), s.Regime):
 		return nil, fmt.Errorf("regime %s holds out pairs, so it needs at least 2 rules a puzzle", s.Regime)
 	}
 	g := &Generator{

@@ -57,12 +57,7 @@ func forAllPuzzles(t *testing.T, property func(*rapid.T, puzzle.Settings, *puzzl
 }
 
 // observed is what the solver finds in the completed matrix, whatever the puzzle declares.
-func observed(p *puzzle.Puzzle) (s puzzle.Structure) {
-	for _, rule := range solver.Rules(p, p.Target) {
-		s |= puzzle.StructureOf(rule.Triple)
-	}
-	return s
-}
+func observed(p *puzzle.Puzzle) puzzle.Structure { return solver.Triples(p, p.Target) }
 
 func TestExactlyOneCandidateIsRight(t *testing.T) {
 	forAllPuzzles(t, func(t *rapid.T, s puzzle.Settings, p *puzzle.Puzzle) {

@@ -23,6 +23,13 @@ var Regimes = []Regime{
 	HeldOutTriples, HeldOutTriplePairs, HeldOutAttributePairs,
 }
 
+// RegimesWith lists the regimes that are possible with at most so many rules in a puzzle.
+func RegimesWith(maxRules int) []Regime {
+	return slices.DeleteFunc(slices.Clone(Regimes), func(r Regime) bool {
+		return maxRules < 2 && (r == HeldOutTriplePairs || r == HeldOutAttributePairs)
+	})
+}
+
 // Split is a part of a dataset. Validation follows the training distribution.
 type Split string
 

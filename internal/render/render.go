@@ -47,6 +47,13 @@ func New(size int) (*Renderer, error) {
 	if err := CheckSize(size); err != nil {
 		return nil, err
 	}
+	return newRenderer(size), nil
+}
+
+// Full gives a renderer of the official size.
+var Full = sync.OnceValue(func() *Renderer { return newRenderer(FullSize) })
+
+func newRenderer(size int) *Renderer {
 	scaler := NewScaler(FullSize, FullSize, size)
 	scaled := func(polygons ...polygon) []byte {
 		mask := make([]byte, size*size)
@@ -68,7 +75,7 @@ func New(size int) (*Renderer, error) {
 			}
 		}
 	}
-	return r, nil
+	return r
 }
 
 // Draw writes the puzzle's panels to pixels one after another, each row by row.

@@ -36,14 +36,6 @@ const probeTimeout = 20 * time.Second
 // Store holds one run's files.
 type Store struct{ bucket *blob.Bucket }
 
-// FolderURL names a folder as storage.
-func FolderURL(absolutePath string) string {
-	return (&url.URL{Scheme: fileblob.Scheme, Path: absolutePath}).String()
-}
-
-// Prefix is a run's place in the storage.
-func Prefix(namespace, benchmark, run string) string { return path.Join(namespace, benchmark, run) }
-
 // Open reaches the task's storage, and checks that it can be written. It returns nil if the task has none.
 func Open(ctx context.Context, task *contract.Task) (*Store, error) {
 	if task.StorageURL == "" {

@@ -40,8 +40,8 @@ func runName(benchmark string, s *v1alpha1.RunSettings) string {
 	return childName(benchmark, fmt.Sprintf("%s-%s-%d", model, shortRegimes[s.Data.Regime], s.Seed), text.String())
 }
 
-// ImportName names the Job that packs a benchmark's imported data.
-func ImportName(benchmark string, data v1alpha1.RunData) string {
+// importName names the Job that packs a benchmark's imported data.
+func importName(benchmark string, data v1alpha1.RunData) string {
 	return childName(benchmark, "import-"+shortRegimes[data.Regime], describeData(data)+string(data.Imported.PackedClaimName))
 }
 

@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"pgmbench.io/pgmbench/api/v1alpha1"
 )
 
@@ -21,13 +23,29 @@ type Plan struct {
 	Runs []*Run
 	// Cells are in the order of the table: by model, then regime.
 	Cells []Cell
+
+	named map[string]*Run
 }
+
+// Has reports whether the plan asks for a run of this name.
+func (p *Plan) Has(name string) bool { return p.named[name] != nil }
 
 // Run is one training run. Entries of the spec that come to the same settings share one.
 type Run struct {
 	Name     string
 	Model    string
 	Settings v1alpha1.RunSettings
+}
+
+// Object is the run as a resource of the benchmark, without an owner.
+func (r *Run) Object(benchmark *v1alpha1.PGMBenchmark) *v1alpha1.PGMRun {
+	// The benchmark's own labels stay out: Argo CD would take the run for its own, and prune it.
+	return (&v1alpha1.PGMRun{
+		ObjectMeta: metav1.ObjectMeta{
+			Name: r.Name, Namespace: benchmark.Namespace, Labels: map[string]string{v1alpha1.BenchmarkLabel: benchmark.Name},
+		},
+		Spec: v1alpha1.RunSpec{Model: r.Model, Settings: r.Settings, Execution: benchmark.Spec.Execution},
+	}).DeepCopy()
 }
 
 // Cell is a model on a regime.
@@ -50,9 +68,9 @@ func Expand(benchmark *v1alpha1.PGMBenchmark) (*Plan, error) {
 	if count := countRuns(spec); count.Cmp(big.NewInt(MaxRuns)) > 0 {
 		return nil, fmt.Errorf("the spec asks for %v runs, and the limit is %d: use fewer regimes, models, sweep values or seeds", count, MaxRuns)
 	}
-	plan := &Plan{}
-	puzzles := resolvePuzzles(spec.Dataset.Puzzles)
 	named := map[string]*Run{}
+	plan := &Plan{named: named}
+	puzzles := resolvePuzzles(spec.Dataset.Puzzles)
 	bySeed := make([][]*Run, len(spec.Seeds))
 	for _, model := range spec.Models {
 		points := grid(model.Sweep)
@@ -131,12 +149,11 @@ func resolvePuzzles(given v1alpha1.Puzzles) v1alpha1.Puzzles {
 	return p
 }
 
-// Data lists the datasets of the plan, one for each regime.
-func (p *Plan) Data() []v1alpha1.RunData {
-	var all []v1alpha1.RunData
+// Imports has a run for each regime that needs packing. It stands for the packing, and is named for it.
+func (p *Plan) Imports(benchmark string) (all []*Run) {
 	for _, cell := range p.Cells {
-		if cell.Model == p.Cells[0].Model {
-			all = append(all, cell.Points[0].Runs[0].Settings.Data)
+		if data := cell.Points[0].Runs[0].Settings.Data; cell.Model == p.Cells[0].Model && data.Imported != nil {
+			all = append(all, &Run{Name: importName(benchmark, data), Settings: v1alpha1.RunSettings{Data: data}})
 		}
 	}
 	return all

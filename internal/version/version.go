@@ -1,5 +1,5 @@
 // Package version tells which release of pgmbench a program is.
 package version
 
-// Version is set by the Makefile, from the file VERSION.
-var Version = "dev"
+// Version is also the tag of the images. The Makefile reads it from here.
+const Version = "0.1.0"

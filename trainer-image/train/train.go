@@ -16,8 +16,7 @@ import (
 	"pgmbench.io/pgmbench/trainer-image/torch"
 )
 
-// lastSaveTimeout is within the pod's grace period.
-const lastSaveTimeout = 55 * time.Second
+const lastSaveTimeout = contract.GracePeriod - 5*time.Second
 
 // Run carries out a task, or goes on with it from its storage. If ctx ends, it saves a checkpoint and returns ctx's error.
 func Run(ctx context.Context, task *contract.Task, device Device, checkpointInterval time.Duration) (*contract.Result, error) {

@@ -13,9 +13,7 @@ func Solve(p *puzzle.Puzzle) []int {
 	var completed [puzzle.Candidates]puzzle.Structure
 	var all puzzle.Structure
 	for c := range completed {
-		for _, rule := range Rules(p, c) {
-			completed[c] |= puzzle.StructureOf(rule.Triple)
-		}
+		completed[c] = Triples(p, c)
 		all |= completed[c]
 	}
 	var answers []int
@@ -25,6 +23,14 @@ func Solve(p *puzzle.Puzzle) []int {
 		}
 	}
 	return answers
+}
+
+// Triples is Rules without their directions.
+func Triples(p *puzzle.Puzzle, candidate int) (s puzzle.Structure) {
+	for _, rule := range Rules(p, candidate) {
+		s |= puzzle.StructureOf(rule.Triple)
+	}
+	return s
 }
 
 // Rules lists the rules that hold when the candidate completes the matrix. An attribute that is the same in all

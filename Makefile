@@ -1,0 +1,115 @@
+.DEFAULT_GOAL := help
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+MAKEFLAGS += --no-print-directory
+
+include hack/pins.mk
+
+VERSION := $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' internal/version/version.go)
+REGISTRY ?= localhost
+ENGINE ?= $(firstword $(foreach e,docker podman buildah,$(shell command -v $(e))))
+KUBECTL := $(TOOLS)/kubernetes/bin/kubectl
+PYTHON := $(TOOLS)/pytorch/bin/python
+STATIC_BUILD := CGO_ENABLED=0 go build
+TEST_TOOLS := $(foreach n,pytorch kubernetes s3,$(call conda,$(n))) $(call gotool,etcd)
+NODE_TOOLS := $(foreach n,kubernetes node,$(call conda,$(n))) $(foreach n,etcd containerd,$(call gotool,$(n)))
+
+.PHONY: help demo build binding binding-cuda test test-e2e lint bench bench-operator generate check-generated \
+	cluster-tool cluster-up cluster-down dist manifest images push deploy undeploy clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
+
+demo: build cluster-tool ## Run the quick start on a throwaway cluster, and print its table
+	@MAKE="$(MAKE)" hack/demo.sh
+
+build: binding | need-go ## Build bin/manager, bin/pgm (also as bin/kubectl-pgm) and bin/pgm-trainer
+	$(STATIC_BUILD) -o bin/ ./cmd/manager ./cmd/pgm
+	go build -o bin/pgm-trainer ./trainer-image
+	@ln -sf pgm bin/kubectl-pgm && ln -sf pgm bin/kubectl_complete-pgm
+
+binding: $(call conda,libtorch) | need-g++
+	@$(MAKE) -s -j2 -f trainer-image/torch/csrc/Makefile TORCH=$(TOOLS)/libtorch OUT=bin/lib
+
+binding-cuda: $(call conda,libtorch-cuda) build ## Build bin/cuda/pgm-trainer against libtorch for CUDA (a 4.5 GB install)
+	@$(MAKE) -s -j2 -f trainer-image/torch/csrc/Makefile TORCH=$(TOOLS)/libtorch-cuda OUT=bin/cuda/lib LDFLAGS=-Wl,--no-undefined
+	cp bin/pgm-trainer bin/cuda/
+
+test: build $(TEST_TOOLS) ## Run all tests that need no root
+	go test -timeout 20m ./...
+
+test-e2e: build cluster-tool $(NODE_TOOLS) $(call conda,pytorch) manifest ## Run the end-to-end tests on real pods, as root
+	go test -tags e2e -count 1 -timeout 25m -v ./test/e2e -ginkgo.v $(E2E_FLAGS)
+
+lint: $(call conda,lint) $(call conda,pytorch) binding | need-go ## Run the linters
+	go vet -tags e2e ./...
+	$(TOOLS)/lint/bin/golangci-lint run
+	$(TOOLS)/lint/bin/ruff check .
+	$(TOOLS)/lint/bin/ruff format --check .
+	$(TOOLS)/lint/bin/mypy --python-executable $(PYTHON)
+	$(TOOLS)/lint/bin/shellcheck .ci/run hack/*.sh
+
+bench: build $(call conda,pytorch) ## Time the trainer and the data beside PyTorch and numpy; ONLY=wren,models,sizes,data,import
+	$(PYTHON) hack/bench.py $(if $(ONLY),--only $(ONLY))
+
+bench-operator: build $(TEST_TOOLS) ## Time the operator beside bare Jobs, on a real API server
+	go test ./test/scale -run '^$$' -bench . -benchtime 1x -timeout 30m
+
+generate: $(call gotool,controller-gen) ## Write the CRDs, the operator's role and the deep-copy code from the Go source
+	$(TOOLS)/controller-gen/controller-gen object crd:allowDangerousTypes=true rbac:roleName=pgmbench-manager \
+		paths=./api/... paths=./controllers/... output:crd:dir=config/crd output:rbac:dir=config/rbac
+	go run ./hack/crdrules config/crd/pgm*.yaml
+
+GENERATED := api/v1alpha1/zz_generated.deepcopy.go config/crd/pgm*.yaml config/rbac/role.yaml
+check-generated: ## Fail if generated files or go.mod are stale
+	@before=$$(cat $(GENERATED) | cksum); $(MAKE) -s generate; \
+		test "$$before" = "$$(cat $(GENERATED) | cksum)" || { echo "Generated files were stale: commit what 'make generate' wrote" >&2; exit 1; }
+	go mod tidy -diff
+
+cluster-tool: | need-go
+	@$(STATIC_BUILD) -o $(TOOLS)/cluster ./hack/cluster
+
+CLUSTER ?= .cluster
+cluster-up: build cluster-tool $(NODE_TOOLS) ## Start a local cluster with the operator, as root; KUBECONFIG=.cluster/kubeconfig
+	@$(TOOLS)/cluster up $(CLUSTER)
+	@$(KUBECTL) --kubeconfig $(CLUSTER)/kubeconfig apply -k config/default >/dev/null
+	@$(KUBECTL) --kubeconfig $(CLUSTER)/kubeconfig -n pgmbench-system rollout status deployment/pgmbench --timeout 3m >&2
+	@echo 'export KUBECONFIG=$(abspath $(CLUSTER))/kubeconfig PATH="$(CURDIR)/bin:$$PATH:$(dir $(KUBECTL))"'
+
+cluster-down: cluster-tool ## Stop the local cluster, and remove all that it held
+	@$(TOOLS)/cluster down $(CLUSTER)
+
+manifest: $(call conda,kubernetes)
+	@mkdir -p dist
+	$(KUBECTL) kustomize config/default | sed 's|: localhost/pgmbench|: $(REGISTRY)/pgmbench|' >dist/install.yaml
+
+dist: | need-go ## Write dist/: install.yaml for REGISTRY, the plugin for Linux and macOS, and checksums
+	rm -rf dist
+	@$(MAKE) manifest
+	for os in linux darwin; do for arch in amd64 arm64; do \
+		GOOS=$$os GOARCH=$$arch $(STATIC_BUILD) -trimpath -ldflags '-s -w' -o dist/kubectl-pgm ./cmd/pgm; \
+		ln -s kubectl-pgm dist/pgm; ln -s kubectl-pgm dist/kubectl_complete-pgm; \
+		tar -czf dist/kubectl-pgm_$(VERSION)_$${os}_$$arch.tar.gz LICENSE -C dist kubectl-pgm pgm kubectl_complete-pgm; \
+		rm dist/kubectl-pgm dist/pgm dist/kubectl_complete-pgm; \
+	done; done
+	cd dist && sha256sum install.yaml *.tar.gz >checksums.txt
+
+IMAGES ?= pgmbench pgmbench-trainer pgmbench-trainer-cuda
+RECIPE_pgmbench := -f Dockerfile
+RECIPE_pgmbench-trainer := -f trainer-image/Dockerfile --build-arg LIBTORCH=libtorch
+RECIPE_pgmbench-trainer-cuda := -f trainer-image/Dockerfile --build-arg LIBTORCH=libtorch-cuda
+images: ## Build IMAGES for REGISTRY with docker, podman or buildah (ENGINE)
+	@test -n "$(ENGINE)" || { echo "docker, podman or buildah is needed: see https://podman.io/docs/installation" >&2; exit 1; }
+	$(foreach i,$(IMAGES),$(ENGINE) build $(BUILD_FLAGS) $(RECIPE_$(i)) -t $(REGISTRY)/$(i):$(VERSION) . &&) true
+
+push: ## Push IMAGES to REGISTRY
+	$(foreach i,$(IMAGES),$(ENGINE) push $(REGISTRY)/$(i):$(VERSION) &&) true
+
+deploy: manifest ## Install the operator in kubectl's current cluster, with the images of REGISTRY
+	$(KUBECTL) apply --server-side -f dist/install.yaml
+
+undeploy: $(call conda,kubernetes) ## Remove the operator. The CRDs stay, and with them all results
+	$(KUBECTL) kustomize config/operator | $(KUBECTL) delete --ignore-not-found -f -
+
+clean: ## Remove what was built. .tools stays
+	rm -rf bin dist

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"pgmbench.io/pgmbench/internal/audit"
+	"pgmbench.io/pgmbench/internal/cli"
+	"pgmbench.io/pgmbench/internal/puzzle"
+	"pgmbench.io/pgmbench/internal/report"
+)
+
+func auditCommand() *cobra.Command {
+	var settings puzzle.Settings
+	format := report.Text
+	c := &cobra.Command{
+		Use:   "audit",
+		Short: "Check generated puzzles for shortcuts, leaks and flaws; exit with 1 on a fault",
+		Long:  "Check generated puzzles for shortcuts, leaks and flaws. Without --regime, check all that the settings allow.",
+		Args:  cobra.NoArgs,
+	}
+	cli.GeneratorFlags(c, &settings)
+	cli.Choice(c, &format, "output", "o", "the format", report.Text, report.JSON, report.Markdown)
+	count := c.Flags().Int("count", 20000, "the puzzles to read of each split")
+
+	c.RunE = func(c *cobra.Command, _ []string) error {
+		if *count < 100 || *count > audit.MaxCount {
+			return fmt.Errorf("--count is 100 to %d, not %d", audit.MaxCount, *count)
+		}
+		regimes := []puzzle.Regime{settings.Regime}
+		if settings.Regime == "" {
+			regimes = puzzle.RegimesWith(settings.MaxRules)
+		}
+		progress := cli.NewProgress("auditing")
+		defer progress.Close()
+		var reports []*audit.Report
+		for i, regime := range regimes {
+			progress.Set(float64(i)/float64(len(regimes)), "%s", regime)
+			settings.Regime = regime
+			source, err := audit.Generated(settings)
+			if err != nil {
+				return err
+			}
+			found, err := audit.Run(c.Context(), regime, source, *count)
+			if err != nil {
+				return err
+			}
+			reports = append(reports, found)
+		}
+		progress.Close()
+
+		table, faults := auditTable(reports)
+		if format == report.JSON {
+			return errors.Join(cli.PrintJSON(c.OutOrStdout(), reports), faults)
+		}
+		return errors.Join(report.WriteTables(c.OutOrStdout(), format, table), faults)
+	}
+	return c
+}
+
+func auditTable(reports []*audit.Report) (table report.Table, faults error) {
+	table.Header = []string{"Regime", "Commonest", "Rarest", "Model", "Limit", "Targets p", "Unsound"}
+	table.Notes = []string{"Commonest, rarest and model are test accuracy from the candidates alone, in percent; chance is 12.5."}
+	for _, r := range reports {
+		figure := func(x float64, decimals int) string { return strconv.FormatFloat(x, 'f', decimals, 64) }
+		table.Rows = append(table.Rows, []string{
+			string(r.Regime), figure(r.Commonest, 1), figure(r.Rarest, 1), figure(r.Model, 1), figure(r.Limit, 0), figure(r.TargetsP, 2), strconv.Itoa(r.Unsound),
+		})
+		for _, fault := range r.Faults {
+			faults = errors.Join(faults, fmt.Errorf("%s: %s", r.Regime, fault))
+		}
+	}
+	return table, faults
+}

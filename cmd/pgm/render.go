@@ -1,0 +1,87 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"regexp"
+
+	"github.com/spf13/cobra"
+
+	"pgmbench.io/pgmbench/internal/cli"
+	"pgmbench.io/pgmbench/internal/puzzle"
+	"pgmbench.io/pgmbench/internal/render"
+)
+
+// maxLineBytes is a hundred times the longest puzzle.
+const maxLineBytes = 1 << 20
+
+var fileStem = regexp.MustCompile(`^[\pL\pN_][\pL\pN_. +=-]{0,199}$`)
+
+func renderCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "render FILE.jsonl --out DIR",
+		Short: "Draw symbolic puzzles as official files, each as ID.npz",
+		Args:  cobra.ExactArgs(1),
+	}
+	out := c.Flags().String("out", "", "the folder")
+	size := c.Flags().Int("image-size", render.FullSize, "the side of a panel")
+	cli.Require(c, "out")
+	c.RunE = func(c *cobra.Command, args []string) error {
+		return cli.ReadText(args[0], func(r io.Reader) error {
+			seen := map[string]bool{}
+			return writeNPZ(*out, *size, func(yield func(func() (*puzzle.Puzzle, error)) bool) {
+				for p, err := range readSymbols(r, args[0]) {
+					switch {
+					case err != nil:
+					case !fileStem.MatchString(p.ID):
+						err = fmt.Errorf("%s: the id %q cannot name a file", cli.Name(args[0]), p.ID)
+					case seen[p.ID]:
+						err = fmt.Errorf("%s: two puzzles have the id %q", cli.Name(args[0]), p.ID)
+					default:
+						seen[p.ID] = true
+					}
+					if !yield(func() (*puzzle.Puzzle, error) { return p, err }) {
+						return
+					}
+				}
+			}, interruptible(c.Context()))
+		})
+	}
+	return c
+}
+
+// readSymbols yields the puzzle of each line that is not blank. An error, such as having no puzzle, comes last.
+func readSymbols(r io.Reader, path string) iter.Seq2[*puzzle.Puzzle, error] {
+	return func(yield func(*puzzle.Puzzle, error) bool) {
+		lines, number, found := bufio.NewScanner(r), 1, false
+		lines.Buffer(nil, maxLineBytes)
+		var err error
+		for ; lines.Scan(); number++ {
+			if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+				continue
+			}
+			p := &puzzle.Puzzle{}
+			if err = json.Unmarshal(lines.Bytes(), p); err != nil {
+				break
+			}
+			if found = true; !yield(p, nil) {
+				return
+			}
+		}
+		if errors.Is(lines.Err(), bufio.ErrTooLong) {
+			err = fmt.Errorf("it is longer than the limit of %d bytes", maxLineBytes)
+		} else if err == nil {
+			err = lines.Err()
+		}
+		if err != nil {
+			yield(nil, fmt.Errorf("%s, line %d, is not a puzzle: %w", cli.Name(path), number, err))
+		} else if !found {
+			yield(nil, fmt.Errorf("%s has no puzzles", cli.Name(path)))
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pgmbench.io/pgmbench/internal/cli"
+	"pgmbench.io/pgmbench/internal/dataset"
+	"pgmbench.io/pgmbench/internal/dataset/importer"
+	"pgmbench.io/pgmbench/internal/dataset/npz"
+	"pgmbench.io/pgmbench/internal/dataset/pack"
+	"pgmbench.io/pgmbench/internal/picture"
+	"pgmbench.io/pgmbench/internal/puzzle"
+)
+
+// selection says which puzzle to show.
+type selection struct {
+	settings puzzle.Settings
+	split    puzzle.Split
+	index    int
+	id       string
+}
+
+func showCommand() *cobra.Command {
+	s := selection{settings: puzzle.Settings{Regime: puzzle.Neutral}, split: puzzle.Train}
+	c := &cobra.Command{
+		Use:   "show [FILE.jsonl | FILE.npz | PACK]",
+		Short: "Draw a puzzle as a PNG, with its rules in words and its answer marked",
+		Example: "  pgm show --regime HeldOutTriples --split test --index 7 --out puzzle.png\n" +
+			"  pgm show PGM_neutral_test_42.npz\n  pgm show puzzles.jsonl --id PGM_neutral_train_3",
+		Args: cobra.MaximumNArgs(1),
+	}
+	cli.GeneratorFlags(c, &s.settings)
+	cli.SplitFlag(c, &s.split)
+	c.Flags().IntVar(&s.index, "index", 0, "the puzzle's place in the split or file, from 0")
+	c.Flags().StringVar(&s.id, "id", "", "the puzzle's id in a jsonl file, in place of --index")
+	out := c.Flags().StringP("out", "o", "puzzle.png", "the file, or - for standard output")
+	c.RunE = func(c *cobra.Command, args []string) error {
+		if s.index < 0 {
+			return fmt.Errorf("--index is 0 or more, not %d", s.index)
+		}
+		sheet, err := s.find(strings.Join(args, ""))
+		if err != nil {
+			return err
+		}
+		drawn, err := sheet.Image()
+		if err == nil {
+			err = cli.WriteFile(*out, func(w io.Writer) error { return png.Encode(w, drawn) })
+		}
+		if err == nil && *out != "-" {
+			fmt.Fprintf(c.OutOrStdout(), "%s\nThe answer is candidate %d. Wrote %s\n", strings.Join(sheet.Words, "\n"), sheet.Target, *out)
+		}
+		return err
+	}
+	return c
+}
+
+func (s *selection) find(path string) (picture.Sheet, error) {
+	switch info, err := os.Stat(path); {
+	case path == "":
+		generator, err := puzzle.NewGenerator(s.settings, s.split)
+		if err != nil {
+			return picture.Sheet{}, err
+		}
+		return picture.Of(generator.Puzzle(s.index)), nil
+	case err == nil && info.IsDir():
+		return s.inPack(path)
+	case strings.EqualFold(filepath.Ext(path), ".npz"):
+		return inOfficialFile(path)
+	}
+	return s.inSymbols(path)
+}
+
+func (s *selection) inSymbols(path string) (sheet picture.Sheet, err error) {
+	err = cli.ReadText(path, func(r io.Reader) error {
+		count := 0
+		for p, err := range readSymbols(r, path) {
+			if err != nil {
+				return err
+			}
+			if s.id == "" && count == s.index || s.id != "" && p.ID == s.id {
+				sheet = picture.Of(p)
+				return nil
+			}
+			count++
+		}
+		return fmt.Errorf("%s has %d puzzles, and %s is not among them", cli.Name(path), count, cmp.Or(s.id, fmt.Sprint("index ", s.index)))
+	})
+	return sheet, err
+}
+
+func inOfficialFile(path string) (picture.Sheet, error) {
+	var file npz.File
+	data, err := importer.ReadFile(path)
+	if err == nil {
+		err = file.Decode(data)
+	}
+	if err != nil {
+		return picture.Sheet{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return sheetOf(file.Pixels, image.Pt(file.Width, file.Height), file.Label), nil
+}
+
+func (s *selection) inPack(dir string) (picture.Sheet, error) {
+	data, err := pack.Open(dir, nil)
+	if err != nil {
+		return picture.Sheet{}, err
+	}
+	source, layout := data.Splits[s.split], data.Layout()
+	if s.index >= source.Len() {
+		return picture.Sheet{}, fmt.Errorf("the %s split of %s has only %d puzzles", s.split, dir, source.Len())
+	}
+	pixels := make([]byte, layout.PixelBytes())
+	label, err := source.Read(s.index, pixels)
+	return sheetOf(pixels, image.Pt(layout.ImageSize, layout.ImageSize), label), err
+}
+
+// sheetOf describes a puzzle whose file does not say which way its rules run.
+func sheetOf(pixels []byte, size image.Point, label dataset.Label) picture.Sheet {
+	sheet := picture.Sheet{Pixels: pixels, Size: size, Target: int(label.Target)}
+	for triple := range label.Rules.All() {
+		sheet.Words = append(sheet.Words, picture.Describe(triple, "row or column"))
+	}
+	if len(sheet.Words) == 0 {
+		sheet.Words = []string{"The file holds no rules in PGM's terms."}
+	}
+	return sheet
+}

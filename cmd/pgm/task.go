@@ -1,0 +1,166 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"pgmbench.io/pgmbench/api/v1alpha1"
+	"pgmbench.io/pgmbench/internal/cli"
+	"pgmbench.io/pgmbench/internal/contract"
+	"pgmbench.io/pgmbench/internal/dataset"
+	"pgmbench.io/pgmbench/internal/dataset/importer"
+	"pgmbench.io/pgmbench/internal/puzzle"
+	"pgmbench.io/pgmbench/internal/storage"
+)
+
+func taskCommand() *cobra.Command {
+	c := &cobra.Command{Use: "task", Short: "Give your own model its puzzles, and take its progress and its answers"}
+	c.AddCommand(infoCommand(), streamCommand(), progressCommand(), taskReportCommand(),
+		operatorStep("setup", "Check the storage, and install pgm for a user's image", setUp),
+		operatorStep("import", "Pack the task's imported data", packData))
+	return c
+}
+
+// withTask makes a command that works on the task in the environment.
+func withTask(use, short string, run func(*cobra.Command, *contract.Task) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(c *cobra.Command, _ []string) error {
+		task, err := contract.TaskFromEnvironment()
+		if err != nil {
+			return err
+		}
+		return run(c, task)
+	}}
+}
+
+// withData is withTask for a command that reads the puzzles.
+func withData(use, short string, run func(*cobra.Command, *contract.Task, *dataset.Dataset) error) *cobra.Command {
+	return withTask(use, short, func(c *cobra.Command, task *contract.Task) error {
+		data, err := task.OpenData()
+		if err != nil {
+			return cli.Exit(task.Conclude(nil, err))
+		}
+		return run(c, task, data)
+	})
+}
+
+// operatorStep is a container's whole work, which only the operator asks for.
+func operatorStep(use, short string, run func(context.Context, *contract.Task) error) *cobra.Command {
+	c := withTask(use, short, func(c *cobra.Command, task *contract.Task) error {
+		return cli.Exit(task.Conclude(nil, run(c.Context(), task)))
+	})
+	c.Hidden = true
+	return c
+}
+
+func setUp(ctx context.Context, task *contract.Task) error {
+	store, err := storage.Open(ctx, task) // also makes the run's folder
+	if err != nil {
+		return err
+	}
+	self, err := os.Open("/proc/self/exe")
+	if err != nil {
+		return err
+	}
+	defer self.Close()
+	installed, err := os.OpenFile(os.Getenv(contract.BinaryVariable), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(installed, self)
+	return errors.Join(err, installed.Close(), store.Close())
+}
+
+func packData(ctx context.Context, task *contract.Task) error {
+	limitImportMemory()
+	var reported time.Time
+	_, err := importer.Import(ctx, task.ImportRequest(), func(p importer.Progress) {
+		if time.Since(reported) >= contract.ProgressInterval {
+			reported = time.Now()
+			contract.Progress{Done: p.Share()}.Report()
+		}
+	})
+	if err == nil {
+		_, err = task.OpenData() // too few puzzles fail here, before any GPU is taken
+	}
+	return err
+}
+
+func infoCommand() *cobra.Command {
+	return withData("info", "Print the run's settings and the shape of its puzzles, as JSON", func(c *cobra.Command, task *contract.Task, data *dataset.Dataset) error {
+		counts := dataset.Counts{}
+		for split, source := range data.Splits {
+			counts[split] = source.Len()
+		}
+		parameters := task.Architecture.WithDefaults(task.Parameters) // never null
+		return cli.PrintJSON(c.OutOrStdout(), map[string]any{
+			"name": task.Name, "regime": task.Data.Regime, "seed": task.Seed, "parameters": parameters, "training": task.Training,
+			"gpus": task.GPUs, "threads": contract.Threads(), "counts": counts,
+			"imageSize": data.Layout().ImageSize, "metaBits": data.Layout().MetaBits, "recordBytes": data.Layout().RecordBytes(),
+		})
+	})
+}
+
+func streamCommand() *cobra.Command {
+	split, epoch := puzzle.Train, 1
+	c := withData("stream", "Write a split once, as raw records; the test split's labels are zeroes", func(c *cobra.Command, task *contract.Task, data *dataset.Dataset) error {
+		source, layout := data.Splits[split], data.Layout()
+		order := dataset.InOrder(source.Len(), rawBatch)
+		if split == puzzle.Train {
+			order = dataset.Shuffled(source.Len(), rawBatch, task.Seed, epoch)
+		}
+		return writeRaw(c.OutOrStdout(), source, order, func(b *dataset.Batch) error {
+			if split == puzzle.Test { // so that test data cannot pick an epoch or a setting
+				for record := range slices.Chunk(b.Records, layout.RecordBytes()) {
+					clear(record[layout.PixelBytes():])
+				}
+			}
+			return c.Context().Err()
+		})
+	})
+	cli.SplitFlag(c, &split)
+	c.Flags().IntVar(&epoch, "epoch", epoch, "with the run's seed, decides the order of the training split")
+	return c
+}
+
+func progressCommand() *cobra.Command {
+	var p contract.Progress
+	var accuracy float64
+	c := withTask("progress", "Log progress, for kubectl get pgmruns", func(c *cobra.Command, task *contract.Task) error {
+		if c.Flags().Changed("validation-accuracy") {
+			p.ValidationAccuracy = &accuracy
+		}
+		if p.Done = min(1, float64(p.Epoch)/float64(task.Training.MaxEpochs)); !p.IsSound() {
+			return errors.New("--epoch is 0 to 10000, --validation-accuracy is 0 to 100, and --seconds-left is 0 to 1e9")
+		}
+		p.Report()
+		return nil
+	})
+	c.Flags().IntVar(&p.Epoch, "epoch", 1, "the epoch, from 1")
+	c.Flags().Float64Var(&accuracy, "validation-accuracy", 0, "in percent")
+	c.Flags().Float64Var(&p.SecondsLeft, "seconds-left", 0, "the time until the run ends")
+	return c
+}
+
+func taskReportCommand() *cobra.Command {
+	return withData("report", "Score the answers on standard input, as JSON, and report the result", func(c *cobra.Command, task *contract.Task, data *dataset.Dataset) error {
+		result, curve, err := contract.ScoreAnswers(c.InOrStdin(), task, data)
+		if err == nil {
+			err = keep(c.Context(), task, result, curve)
+		}
+		return cli.Exit(task.Conclude(result, err))
+	})
+}
+
+func keep(ctx context.Context, task *contract.Task, result *contract.Result, curve []v1alpha1.CurvePoint) error {
+	store, err := storage.Open(ctx, task)
+	if store == nil {
+		return err
+	}
+	return errors.Join(store.WriteResult(ctx, task, result, curve), store.Close())
+}

@@ -1,0 +1,91 @@
+package controllers
+
+import (
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"pgmbench.io/pgmbench/api/v1alpha1"
+	"pgmbench.io/pgmbench/internal/results"
+	"pgmbench.io/pgmbench/internal/sweep"
+)
+
+// changes is what a pass does to a benchmark's runs.
+type changes struct {
+	create []*sweep.Run
+	update []update
+	remove []*v1alpha1.PGMRun
+	// busy says that a run holds a slot, or is about to.
+	busy bool
+}
+
+type update struct {
+	run  *v1alpha1.PGMRun
+	spec v1alpha1.RunSpec
+}
+
+// holdsSlot is true until the run has finished, or has confirmed that its pod is gone.
+func holdsSlot(run *v1alpha1.PGMRun) bool {
+	stopped := run.Spec.Suspend && run.Status.Phase == v1alpha1.Suspended && run.Status.ObservedGeneration == run.Generation
+	return !run.Status.Phase.Finished() && !stopped
+}
+
+// schedule is pure. It never removes a run that has succeeded, and cancels one by suspending it first, which lets the
+// run's own reconciler record an outcome that has only just come in.
+func schedule(spec *v1alpha1.BenchmarkSpec, plan *sweep.Plan, runs results.Runs, canStart func(*sweep.Run) bool) changes {
+	var c changes
+	free := int(spec.Parallelism)
+	for _, run := range runs {
+		if holdsSlot(run) {
+			free, c.busy = free-1, true
+		}
+		if !plan.Has(run.Name) {
+			c.cancel(run)
+		}
+	}
+	takeSlot := func(planned *sweep.Run) bool {
+		if spec.Suspend || free <= 0 || !canStart(planned) {
+			return false
+		}
+		free, c.busy = free-1, true
+		return true
+	}
+
+	for _, planned := range plan.Runs {
+		run := runs[planned.Name]
+		if run == nil {
+			if takeSlot(planned) {
+				c.create = append(c.create, planned)
+			}
+			continue
+		}
+		if run.DeletionTimestamp != nil {
+			continue
+		}
+		moved := run.Status.Phase != v1alpha1.Succeeded && !equality.Semantic.DeepEqual(run.Spec.Execution, spec.Execution)
+		if moved && run.Status.Phase == v1alpha1.Failed {
+			c.remove, c.busy = append(c.remove, run), true // the next pass makes it anew
+			continue
+		}
+		want := run.Spec
+		want.Model = planned.Model
+		if !run.Status.Phase.Finished() {
+			want.Execution, want.Suspend = spec.Execution, spec.Suspend || !holdsSlot(run) && !takeSlot(planned)
+		}
+		if moved || want.Model != run.Spec.Model || want.Suspend != run.Spec.Suspend {
+			c.update = append(c.update, update{run, want})
+		}
+	}
+	return c
+}
+
+// cancel deals with a run that the spec no longer asks for. A finished one stays, so that a revert is free.
+func (c *changes) cancel(run *v1alpha1.PGMRun) {
+	switch {
+	case run.Status.Phase.Finished() || run.DeletionTimestamp != nil:
+	case !holdsSlot(run):
+		c.remove = append(c.remove, run)
+	case !run.Spec.Suspend:
+		want := run.Spec
+		want.Suspend = true
+		c.update = append(c.update, update{run, want})
+	}
+}

@@ -1,0 +1,73 @@
+// Package controllers holds the reconcilers of PGMBenchmark and PGMRun. Each reads, decides in a pure function, acts,
+// and writes status once.
+package controllers
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+
+	"pgmbench.io/pgmbench/api/v1alpha1"
+	"pgmbench.io/pgmbench/controllers/jobs"
+)
+
+// Config holds the operator's own settings.
+type Config struct {
+	Images jobs.Images
+	// Namespace, if set, is the only one that the operator watches.
+	Namespace string
+	// ProbeInterval is the time between reads of a running pod's progress.
+	ProbeInterval time.Duration
+}
+
+// NewManager makes a manager with both reconcilers. It sets the options' scheme, cache and client.
+func NewManager(ctx context.Context, api *rest.Config, options ctrl.Options, config Config) (ctrl.Manager, error) {
+	options.Scheme = runtime.NewScheme()
+	err := errors.Join(corev1.AddToScheme(options.Scheme), batchv1.AddToScheme(options.Scheme), v1alpha1.AddToScheme(options.Scheme))
+	if err != nil {
+		return nil, err
+	}
+	if options.Cache, err = cacheOptions(config.Namespace); err != nil {
+		return nil, err
+	}
+	// A pass must see what the last one wrote, or it could start a run twice or go past parallelism.
+	options.Client.Cache = &client.CacheOptions{EnableReadYourWritesConsistency: new(true)}
+	options.Controller.ReconciliationTimeout = 2 * time.Minute
+	manager, err := ctrl.NewManager(api, options)
+	if err != nil {
+		return nil, err
+	}
+	core, err := coreclient.NewForConfigAndClient(api, manager.GetHTTPClient())
+	if err != nil {
+		return nil, err
+	}
+	shared := reconciler{
+		client: manager.GetClient(), events: manager.GetEventRecorder("pgmbench"), images: config.Images,
+		driver: &jobs.Driver{Client: manager.GetClient(), Core: core, ProbeInterval: config.ProbeInterval},
+	}
+	return manager, errors.Join(
+		jobs.IndexPods(ctx, manager.GetFieldIndexer()),
+		(&benchmarkReconciler{reconciler: shared}).setUp(ctx, manager),
+		(&runReconciler{shared}).setUp(manager),
+	)
+}
+
+// enqueueLabelled queues the object that a label names, if the child also has the label needed.
+// Going by name rather than by owner also wakes an object that waits for the children of its namesake to go.
+func enqueueLabelled(name, needed string) handler.EventHandler {
+	return handler.EnqueueRequestsFromMapFunc(func(_ context.Context, child client.Object) []ctrl.Request {
+		if labels := child.GetLabels(); labels[name] != "" && labels[needed] != "" {
+			return []ctrl.Request{{NamespacedName: client.ObjectKey{Namespace: child.GetNamespace(), Name: labels[name]}}}
+		}
+		return nil
+	})
+}

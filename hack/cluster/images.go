@@ -1,0 +1,99 @@
+//go:build linux
+
+package main
+
+import (
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pgmbench.io/pgmbench/internal/version"
+)
+
+// These images hold the same programs as those of the Dockerfiles, but take seconds to make and need no registry.
+
+type image struct {
+	name       string
+	entrypoint []string
+	// files maps a path in the image to one on the machine.
+	files map[string]string
+}
+
+func (c cluster) built(name string) string { return filepath.Join(c.tools, "..", "bin", name) }
+
+func (c cluster) pauseImage() (image, error) {
+	return image{pauseName, []string{"/cluster", "pause"}, map[string]string{"/cluster": c.tool("cluster")}}, nil
+}
+
+func (c cluster) operatorImage() (image, error) {
+	files := map[string]string{"/manager": c.built("manager"), "/pgm": c.built("pgm")}
+	return image{"localhost/pgmbench:" + version.Version, []string{"/manager"}, files}, nil
+}
+
+func (c cluster) trainerImage() (image, error) {
+	trainer := c.built("pgm-trainer")
+	i := image{"localhost/pgmbench-trainer:" + version.Version, []string{trainer}, map[string]string{}}
+	// MKL loads the kernels for its processor when it starts. Links give the other names of a library.
+	err := i.addTree(c.tool("libtorch/lib"), func(path string, entry fs.DirEntry) bool {
+		return entry.Type() == fs.ModeSymlink || mklKernels.MatchString(path)
+	})
+	if err == nil {
+		err = i.addWithLibraries(trainer)
+	}
+	return i, err
+}
+
+var mklKernels = regexp.MustCompile(`/libmkl_(def|mc3|avx|vml_|rt|core|intel_|gnu_thread)[^/]*$`)
+
+func (c cluster) exampleImage() (image, error) {
+	python, prefix := c.tool("pytorch/bin/python"), c.tool("pytorch")
+	i := image{"localhost/pgmbench-example:" + version.Version, []string{python, "/train.py"}, map[string]string{
+		"/train.py": filepath.Join(c.tools, "..", "examples", "pytorch", "train.py"),
+	}}
+	err := i.addTree(prefix, func(path string, _ fs.DirEntry) bool {
+		return slices.ContainsFunc([]string{"/bin/python", "/bin/torch", "/lib/"}, func(part string) bool { return strings.HasPrefix(path, prefix+part) })
+	})
+	for _, program := range []string{python, filepath.Join(prefix, "lib", "libtorch_cpu.so"), "/bin/sh"} {
+		if err == nil {
+			err = i.addWithLibraries(program)
+		}
+	}
+	return i, err
+}
+
+func (i image) addTree(root string, wanted func(string, fs.DirEntry) bool) error {
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && wanted(path, entry) {
+			i.files[path] = path
+		}
+		return err
+	})
+}
+
+var libraryPath = regexp.MustCompile(`(?m)(?:=> |^\s+)(/.*) \(0x`)
+
+// addWithLibraries adds a program, and all that it is linked to, at their own paths.
+func (i image) addWithLibraries(program string) error {
+	listing, err := exec.Command("ldd", program).Output()
+	if err != nil {
+		return err
+	}
+	paths := []string{program}
+	for _, match := range libraryPath.FindAllStringSubmatch(string(listing), -1) {
+		paths = append(paths, filepath.Clean(match[1]))
+	}
+	for _, path := range paths {
+		target, err := filepath.EvalSymlinks(path)
+		if err != nil {
+			return err
+		}
+		if _, isLink := i.files[path]; isLink {
+			path = target
+		}
+		i.files[path] = target
+	}
+	return nil
+}
