@@ -74,7 +74,7 @@ func (r *benchmarkReconciler) Reconcile(ctx context.Context, request ctrl.Reques
 	var verdict health.Verdict
 	var recheck time.Duration
 	if memo.invalid != nil {
-		verdict = refusal(memo.invalid, runs)
+		verdict, err = refusal(memo.invalid, runs), r.apply(ctx, benchmark, hold(&benchmark.Spec, runs))
 	} else {
 		verdict, recheck, err = r.advance(ctx, benchmark, memo.plan, runs)
 	}
@@ -109,7 +109,7 @@ func (r *benchmarkReconciler) runsOf(ctx context.Context, benchmark *v1alpha1.PG
 	return results.Index(slices.DeleteFunc(list.Items, func(run v1alpha1.PGMRun) bool { return !metav1.IsControlledBy(&run, benchmark) })), err
 }
 
-// refusal is the verdict on a spec that the schema could not refuse. Its runs and its table are left as they are.
+// refusal is the verdict on a spec that the schema could not refuse. Its table is left as it is.
 func refusal(cause error, runs results.Runs) health.Verdict {
 	v := health.Verdict{Phase: v1alpha1.Failed, Reason: "InvalidSpec", Message: cause.Error(), Stalled: true}
 	for _, run := range runs {

@@ -83,8 +83,23 @@ func (c *changes) cancel(run *v1alpha1.PGMRun) {
 	case run.Status.Phase.Finished() || run.DeletionTimestamp != nil:
 	case !holdsSlot(run):
 		c.remove = append(c.remove, run)
-	case !run.Spec.Suspend:
-		want := run.Spec
+	default:
+		c.suspend(run)
+	}
+}
+
+// hold is for a spec that is refused. It leaves the runs as they are, but suspend still frees their GPUs.
+func hold(spec *v1alpha1.BenchmarkSpec, runs results.Runs) (c changes) {
+	for _, run := range runs {
+		if spec.Suspend && holdsSlot(run) {
+			c.suspend(run)
+		}
+	}
+	return c
+}
+
+func (c *changes) suspend(run *v1alpha1.PGMRun) {
+	if want := run.Spec; !want.Suspend {
 		want.Suspend = true
 		c.update = append(c.update, update{run, want})
 	}

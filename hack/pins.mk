@@ -7,7 +7,7 @@ CONDA ?= $(firstword $(foreach c,micromamba mamba conda,$(shell command -v $(c))
 LIBTORCH_VERSION := 2.10.0
 PACKAGES_libtorch := libtorch=$(LIBTORCH_VERSION)=cpu_mkl*
 PACKAGES_libtorch-cuda := libtorch=$(LIBTORCH_VERSION)=cuda130_mkl* cuda-cudart-dev=13.0 cuda-crt-dev_linux-64=13.0
-PACKAGES_pytorch := pytorch-cpu=$(LIBTORCH_VERSION) $(PACKAGES_libtorch) python=3.14 numpy=2.5 pillow=12.3 safetensors=0.7
+PACKAGES_pytorch := pytorch-cpu=$(LIBTORCH_VERSION) $(PACKAGES_libtorch) python=3.14 numpy=2.5 pillow=12.3 safetensors=0.7 packaging
 PACKAGES_kubernetes := kubernetes-server=1.34.3 kubernetes-client=1.34.3
 PACKAGES_node := runc=1.4.1 cni-plugins=1.3.0
 PACKAGES_s3 := seaweedfs=4.18

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"runtime"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/cli"
+	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/dataset"
 	"pgmbench.io/pgmbench/internal/puzzle"
 	"pgmbench.io/pgmbench/internal/score"
@@ -52,6 +54,7 @@ func benchCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		contract.Log = slog.New(slog.DiscardHandler) // the time left would be that of endless epochs
 		var warmMiB int64
 		bench.Device, bench.Duration, bench.Warmed = device(), time.Duration(*seconds*float64(time.Second)), func() { warmMiB = peakMiB() }
 		bench.Device.NoGraph = *noGraph
@@ -66,6 +69,7 @@ func benchCommand() *cobra.Command {
 		}
 		return json.NewEncoder(c.OutOrStdout()).Encode(map[string]any{
 			"architecture": bench.Settings.Architecture, "puzzlesPerSecond": score.Round(rate, 1),
+			"parameters":           bench.Settings.Architecture.WithDefaults(bench.Settings.Parameters),
 			"memoryAfterWarmUpMiB": warmMiB, "peakMemoryMiB": peakMiB(),
 		})
 	}

@@ -351,55 +351,58 @@ spec:
                   - fieldPath: .parameters['batchSize']
                     message: batchSize must be a whole number from 2 to 4096
                     rule: '!has(self.architecture) || !has(self.parameters) || !has(self.parameters.batchSize)
-                      || [self.parameters.batchSize].all(v, v >= 2.00e+00 && v <=
-                      4.096e+03 && v == double(int(v)))'
+                      || [self.parameters[''batchSize'']].all(v, v >= 2.00e+00 &&
+                      v <= 4.096e+03 && v == double(int(v)))'
                   - fieldPath: .parameters['beta']
                     message: beta must be a number from 0 to 1e+06
                     rule: '!has(self.architecture) || !has(self.parameters) || !has(self.parameters.beta)
-                      || [self.parameters.beta].all(v, v >= 0.00e+00 && v <= 1.000e+06)'
+                      || [self.parameters[''beta'']].all(v, v >= 0.00e+00 && v <=
+                      1.000e+06)'
                   - fieldPath: .parameters['channels']
                     message: channels must be a whole number from 1 to 512
                     rule: '!has(self.architecture) || !has(self.parameters) || !has(self.parameters.channels)
-                      || [self.parameters.channels].all(v, v >= 1.00e+00 && v <= 5.120e+02
-                      && v == double(int(v)))'
+                      || [self.parameters[''channels'']].all(v, v >= 1.00e+00 && v
+                      <= 5.120e+02 && v == double(int(v)))'
                   - fieldPath: .parameters['clipNorm']
                     message: clipNorm must be a number from 1e-06 to 1e+12
                     rule: '!has(self.architecture) || !has(self.parameters) || !has(self.parameters.clipNorm)
-                      || [self.parameters.clipNorm].all(v, v >= 1.00e-06 && v <= 1.000e+12)'
+                      || [self.parameters[''clipNorm'']].all(v, v >= 1.00e-06 && v
+                      <= 1.000e+12)'
                   - fieldPath: .parameters['dropout']
                     message: dropout must be a number from 0 to 0.99
                     rule: '!has(self.architecture) || !has(self.parameters) || !has(self.parameters.dropout)
-                      || [self.parameters.dropout].all(v, v >= 0.00e+00 && v <= 9.900e-01)'
+                      || [self.parameters[''dropout'']].all(v, v >= 0.00e+00 && v
+                      <= 9.900e-01)'
                   - fieldPath: .parameters['embeddingWidth']
                     message: embeddingWidth must be a whole number from 1 to 8192
                     rule: '!has(self.architecture) || !has(self.parameters) || !has(self.parameters.embeddingWidth)
-                      || [self.parameters.embeddingWidth].all(v, v >= 1.00e+00 &&
-                      v <= 8.192e+03 && v == double(int(v)))'
+                      || [self.parameters[''embeddingWidth'']].all(v, v >= 1.00e+00
+                      && v <= 8.192e+03 && v == double(int(v)))'
                   - fieldPath: .parameters['hiddenWidth']
                     message: hiddenWidth must be a whole number from 1 to 8192
                     rule: '!has(self.architecture) || !has(self.parameters) || !has(self.parameters.hiddenWidth)
-                      || [self.parameters.hiddenWidth].all(v, v >= 1.00e+00 && v <=
-                      8.192e+03 && v == double(int(v)))'
+                      || [self.parameters[''hiddenWidth'']].all(v, v >= 1.00e+00 &&
+                      v <= 8.192e+03 && v == double(int(v)))'
                   - fieldPath: .parameters['learningRate']
                     message: learningRate must be a number from 1e-12 to 1e+12
                     rule: '!has(self.architecture) || !has(self.parameters) || !has(self.parameters.learningRate)
-                      || [self.parameters.learningRate].all(v, v >= 1.00e-12 && v
-                      <= 1.000e+12)'
+                      || [self.parameters[''learningRate'']].all(v, v >= 1.00e-12
+                      && v <= 1.000e+12)'
                   - fieldPath: .parameters['relationWidth']
                     message: relationWidth must be a whole number from 1 to 8192
                     rule: '!has(self.architecture) || !has(self.parameters) || !has(self.parameters.relationWidth)
-                      || [self.parameters.relationWidth].all(v, v >= 1.00e+00 && v
-                      <= 8.192e+03 && v == double(int(v)))'
+                      || [self.parameters[''relationWidth'']].all(v, v >= 1.00e+00
+                      && v <= 8.192e+03 && v == double(int(v)))'
                   - fieldPath: .parameters['warmupEpochs']
                     message: warmupEpochs must be a number from 0 to 10000
                     rule: '!has(self.architecture) || !has(self.parameters) || !has(self.parameters.warmupEpochs)
-                      || [self.parameters.warmupEpochs].all(v, v >= 0.00e+00 && v
-                      <= 1.000e+04)'
+                      || [self.parameters[''warmupEpochs'']].all(v, v >= 0.00e+00
+                      && v <= 1.000e+04)'
                   - fieldPath: .parameters['weightDecay']
                     message: weightDecay must be a number from 0 to 10
                     rule: '!has(self.architecture) || !has(self.parameters) || !has(self.parameters.weightDecay)
-                      || [self.parameters.weightDecay].all(v, v >= 0.00e+00 && v <=
-                      1.000e+01)'
+                      || [self.parameters[''weightDecay'']].all(v, v >= 0.00e+00 &&
+                      v <= 1.000e+01)'
                   - fieldPath: .sweep
                     messageExpression: '''BlindResNet has no parameter %s: it has
                       batchSize, beta, channels, learningRate, weightDecay''.format([self.sweep.filter(k,
@@ -474,52 +477,55 @@ spec:
                   - fieldPath: .sweep['batchSize']
                     message: batchSize must be a whole number from 2 to 4096
                     rule: '!has(self.architecture) || !has(self.sweep) || !has(self.sweep.batchSize)
-                      || self.sweep.batchSize.all(v, v >= 2.00e+00 && v <= 4.096e+03
+                      || self.sweep[''batchSize''].all(v, v >= 2.00e+00 && v <= 4.096e+03
                       && v == double(int(v)))'
                   - fieldPath: .sweep['beta']
                     message: beta must be a number from 0 to 1e+06
                     rule: '!has(self.architecture) || !has(self.sweep) || !has(self.sweep.beta)
-                      || self.sweep.beta.all(v, v >= 0.00e+00 && v <= 1.000e+06)'
+                      || self.sweep[''beta''].all(v, v >= 0.00e+00 && v <= 1.000e+06)'
                   - fieldPath: .sweep['channels']
                     message: channels must be a whole number from 1 to 512
                     rule: '!has(self.architecture) || !has(self.sweep) || !has(self.sweep.channels)
-                      || self.sweep.channels.all(v, v >= 1.00e+00 && v <= 5.120e+02
+                      || self.sweep[''channels''].all(v, v >= 1.00e+00 && v <= 5.120e+02
                       && v == double(int(v)))'
                   - fieldPath: .sweep['clipNorm']
                     message: clipNorm must be a number from 1e-06 to 1e+12
                     rule: '!has(self.architecture) || !has(self.sweep) || !has(self.sweep.clipNorm)
-                      || self.sweep.clipNorm.all(v, v >= 1.00e-06 && v <= 1.000e+12)'
+                      || self.sweep[''clipNorm''].all(v, v >= 1.00e-06 && v <= 1.000e+12)'
                   - fieldPath: .sweep['dropout']
                     message: dropout must be a number from 0 to 0.99
                     rule: '!has(self.architecture) || !has(self.sweep) || !has(self.sweep.dropout)
-                      || self.sweep.dropout.all(v, v >= 0.00e+00 && v <= 9.900e-01)'
+                      || self.sweep[''dropout''].all(v, v >= 0.00e+00 && v <= 9.900e-01)'
                   - fieldPath: .sweep['embeddingWidth']
                     message: embeddingWidth must be a whole number from 1 to 8192
                     rule: '!has(self.architecture) || !has(self.sweep) || !has(self.sweep.embeddingWidth)
-                      || self.sweep.embeddingWidth.all(v, v >= 1.00e+00 && v <= 8.192e+03
-                      && v == double(int(v)))'
+                      || self.sweep[''embeddingWidth''].all(v, v >= 1.00e+00 && v
+                      <= 8.192e+03 && v == double(int(v)))'
                   - fieldPath: .sweep['hiddenWidth']
                     message: hiddenWidth must be a whole number from 1 to 8192
                     rule: '!has(self.architecture) || !has(self.sweep) || !has(self.sweep.hiddenWidth)
-                      || self.sweep.hiddenWidth.all(v, v >= 1.00e+00 && v <= 8.192e+03
-                      && v == double(int(v)))'
+                      || self.sweep[''hiddenWidth''].all(v, v >= 1.00e+00 && v <=
+                      8.192e+03 && v == double(int(v)))'
                   - fieldPath: .sweep['learningRate']
                     message: learningRate must be a number from 1e-12 to 1e+12
                     rule: '!has(self.architecture) || !has(self.sweep) || !has(self.sweep.learningRate)
-                      || self.sweep.learningRate.all(v, v >= 1.00e-12 && v <= 1.000e+12)'
+                      || self.sweep[''learningRate''].all(v, v >= 1.00e-12 && v <=
+                      1.000e+12)'
                   - fieldPath: .sweep['relationWidth']
                     message: relationWidth must be a whole number from 1 to 8192
                     rule: '!has(self.architecture) || !has(self.sweep) || !has(self.sweep.relationWidth)
-                      || self.sweep.relationWidth.all(v, v >= 1.00e+00 && v <= 8.192e+03
-                      && v == double(int(v)))'
+                      || self.sweep[''relationWidth''].all(v, v >= 1.00e+00 && v <=
+                      8.192e+03 && v == double(int(v)))'
                   - fieldPath: .sweep['warmupEpochs']
                     message: warmupEpochs must be a number from 0 to 10000
                     rule: '!has(self.architecture) || !has(self.sweep) || !has(self.sweep.warmupEpochs)
-                      || self.sweep.warmupEpochs.all(v, v >= 0.00e+00 && v <= 1.000e+04)'
+                      || self.sweep[''warmupEpochs''].all(v, v >= 0.00e+00 && v <=
+                      1.000e+04)'
                   - fieldPath: .sweep['weightDecay']
                     message: weightDecay must be a number from 0 to 10
                     rule: '!has(self.architecture) || !has(self.sweep) || !has(self.sweep.weightDecay)
-                      || self.sweep.weightDecay.all(v, v >= 0.00e+00 && v <= 1.000e+01)'
+                      || self.sweep[''weightDecay''].all(v, v >= 0.00e+00 && v <=
+                      1.000e+01)'
                 maxItems: 32
                 minItems: 1
                 type: array

@@ -7,7 +7,7 @@ spec:
   dataset:
     regimes: [Neutral, HeldOutShapeColor]
     imageSize: 32
-    train: 60000
+    train: 90000
     validation: 2000
     test: 4000
     generated: {maxRules: 1, distractors: false}
@@ -15,13 +15,13 @@ spec:
     - name: wren
       architecture: WReN
       parameters:
-        learningRate: 1e-3
-        channels: 32
+        learningRate: 6e-4
+        channels: 16
         embeddingWidth: 64
         relationWidth: 64
         hiddenWidth: 64
         dropout: 0
-  training: {maxEpochs: 4}
+  training: {maxEpochs: 5}
   parallelism: 2
   pod:
     gpus: 0

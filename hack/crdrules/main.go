@@ -92,7 +92,7 @@ func rulesFor(field, asList string) (rules apiextensions.ValidationRules) {
 		if r.Whole {
 			valid += " && v == double(int(v))"
 		}
-		values := fmt.Sprintf(asList, "self."+field+"."+name)
+		values := fmt.Sprintf(asList, "self."+field+"['"+name+"']") // the cost estimate knows maxItems only of an index
 		rules = append(rules, apiextensions.ValidationRule{
 			Rule:      applies + fmt.Sprintf("!has(self.%s.%s) || %s.all(v, %s)", field, name, values, valid),
 			FieldPath: fmt.Sprintf(".%s['%s']", field, name),

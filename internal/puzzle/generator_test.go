@@ -2,7 +2,6 @@ package puzzle_test
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"maps"
 	"math"
@@ -16,14 +15,11 @@ import (
 
 	"pgmbench.io/pgmbench/internal/puzzle"
 	"pgmbench.io/pgmbench/internal/puzzle/solver"
+	"pgmbench.io/pgmbench/internal/testkit"
 )
 
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "400", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
+	testkit.SeedProperties()
 	os.Exit(m.Run())
 }
 

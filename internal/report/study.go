@@ -10,6 +10,7 @@ import (
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/cli"
+	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/health"
 	"pgmbench.io/pgmbench/internal/results"
 	"pgmbench.io/pgmbench/internal/sweep"
@@ -92,7 +93,7 @@ func Point(values map[string]float64) string {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		parts = append(parts, fmt.Sprintf("%s=%g", key, values[key]))
 	}
-	return strings.Join(parts, " ")
+	return contract.Tidy(strings.Join(parts, " "))
 }
 
 // DescribeData says what puzzles a run reads. Its counts must have been resolved.

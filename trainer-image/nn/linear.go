@@ -89,16 +89,17 @@ func (m Module) LSTM(inputs, hidden int) Layer {
 	initial := func(name string, shape ...int) torch.Tensor {
 		return m.Parameter(name, torch.Uniform(1/math.Sqrt(float64(hidden)), shape...))
 	}
-	weights := [...]torch.Tensor{
-		initial("weight_ih_l0", 4*hidden, inputs), initial("weight_hh_l0", 4*hidden, hidden),
-		initial("bias_ih_l0", 4*hidden), initial("bias_hh_l0", 4*hidden),
-	}
+	input := Linear{initial("weight_ih_l0", 4*hidden, inputs), initial("bias_ih_l0", 4*hidden)}
+	recurrent := Linear{initial("weight_hh_l0", 4*hidden, hidden), initial("bias_hh_l0", 4*hidden)}
 	return func(sequence torch.Tensor) torch.Tensor {
-		zero := torch.Full(0, sequence.Shape()[0], hidden)
-		state := []torch.Tensor{zero, zero}
-		for _, step := range sequence.Unbind(1) {
-			state = torch.LSTMCell(step, state, weights)
+		state := torch.Full(0, sequence.Shape()[0], hidden)
+		cell := state
+		// What the inputs add to the gates does not depend on the state, so all steps get theirs in one product.
+		for _, fromInput := range input.Apply(sequence).Add(recurrent.Bias).Unbind(1) {
+			gates := fromInput.Add(torch.Linear(state, recurrent.Weight, torch.Tensor{})).Split(1, hidden)
+			cell = cell.Mul(gates[1].Sigmoid()).Add(gates[0].Sigmoid().Mul(gates[2].Tanh()))
+			state = gates[3].Sigmoid().Mul(cell.Tanh())
 		}
-		return state[0]
+		return state
 	}
 }

@@ -11,7 +11,7 @@ const white = 255
 func Greys(pixels torch.Tensor) torch.Tensor { return pixels.ChannelsLast().TimesInPlace(1.0 / white) }
 
 // chunkBytes is how much of the first activation a CPU works on at a time, so that it stays in cache.
-var chunkBytes = envInt("CHUNK", 6<<20)
+const chunkBytes = 6 << 20
 
 // ApplyToPanels equals Apply of Greys, for single panels as bytes of shape (count, side, side).
 //
@@ -24,50 +24,47 @@ func (c CNN) ApplyToPanels(panels torch.Tensor) torch.Tensor {
 	if torch.OnCPU() {
 		chunk = max(16, chunkBytes/(4*side*side*channels)/16*16)
 	}
-	patches := torch.Compute(func() torch.Tensor { return inkPatches(panels, first.Kernel) })
-	var folded torch.Tensor
-	torch.Autocast(false, func() { folded = c.norms[0].foldInto(first.Weight.Flatten(), patches) })
+	ink := panels.SubtractedFrom(white)
+	if first.Padding > 0 {
+		ink = ink.Pad(first.Padding, white)
+	}
+	var folded Conv
+	torch.Autocast(false, func() { folded = c.norms[0].foldInto(first, ink) })
 
 	return c.from(1, torch.Compute(func() torch.Tensor {
 		var parts []torch.Tensor
-		for _, part := range patches.Split(1, chunk) {
-			parts = append(parts, torch.Compute(func() torch.Tensor {
-				activation := ReLU(part.Flatten().Transpose().MatMul(folded))
-				return c.convs[1].Apply(activation.Reshape(-1, side, side, channels).Permute(0, 3, 1, 2))
-			}))
+		for _, part := range ink.Unsqueeze(1).Split(0, chunk) {
+			parts = append(parts, Chain(torch.Tensor.ChannelsLast, folded.Apply, ReLU, c.convs[1].Apply)(part))
 		}
 		return torch.Cat(0, parts...)
 	}))
 }
 
-// inkPatches has shape (taps + 1, count, places): how dark each tap of the kernel is at each place, and then ones.
-// Darkness is a small whole number and mostly zero, so sums of its products lose little to rounding.
-func inkPatches(panels torch.Tensor, k Kernel) torch.Tensor {
-	ink := panels.SubtractedFrom(white)
-	if k.Padding > 0 {
-		ink = ink.Pad(k.Padding, white)
-	}
-	windows := ink.Windows(1, k.Size, k.Stride).Windows(2, k.Size, k.Stride).Permute(3, 4, 0, 1, 2)
+// patchMoments gives the mean of each tap of the kernel over all places in the ink, and the taps' covariance.
+// Ink is a small whole number and mostly zero, so sums of its products lose little to rounding.
+func patchMoments(ink torch.Tensor, k Kernel) (mean, covariance torch.Tensor, samples float64) {
+	windows := ink.Windows(1, k.Size, k.Stride).Windows(2, k.Size, k.Stride).Permute(0, 3, 4, 1, 2)
 	shape, taps := windows.Shape(), k.Size*k.Size
-	patches := torch.Full(1, taps+1, shape[2], shape[3]*shape[4])
-	patches.Slice(0, 0, taps).Reshape(shape...).Assign(windows)
-	return patches
+	count, places := shape[0], shape[3]*shape[4]
+	moments := torch.Compute(func() torch.Tensor {
+		patches := windows.Contiguous().To(torch.Float32).Reshape(count, taps, places)
+		products := torch.Cat(2, patches.MatMul(patches.Transpose()), patches.Sum(2).Unsqueeze(2))
+		return products.To(torch.Float64).Mean(0).Times(1 / float64(places))
+	})
+	mean = moments.Select(1, taps)
+	covariance = moments.Slice(1, 0, taps).Sub(mean.Unsqueeze(1).Mul(mean))
+	return mean.To(torch.Float32), covariance.To(torch.Float32), float64(count * places)
 }
 
-// foldInto gives the matrix of shape (taps + 1, channels) that takes inkPatches through the convolution and the norm.
-func (n BatchNorm) foldInto(kernels, patches torch.Tensor) torch.Tensor {
+// foldInto gives the convolution that takes ink, which is white minus grey and padded, through conv and the norm.
+func (n BatchNorm) foldInto(conv Conv, ink torch.Tensor) Conv {
 	// The convolution gives kernels·(1 - ink/white), which is weights·ink + offset.
+	kernels := conv.Weight.Flatten()
 	weights, offset := kernels.Times(-1.0/white), kernels.Sum(1)
 	mean, variance := n.mean.Sub(offset), n.variance
 	if n.state.Training {
-		shape := patches.Shape()
-		taps, samples := shape[0]-1, float64(shape[1]*shape[2])
-		byPanel := patches.Permute(1, 0, 2)
-		moments := byPanel.MatMul(byPanel.Transpose()).To(torch.Float64).Mean(0).Times(1/float64(shape[2])).Slice(0, 0, taps)
-		inkMean := moments.Select(1, taps)
-		covariance := moments.Slice(1, 0, taps).Sub(inkMean.Unsqueeze(1).Mul(inkMean)).To(torch.Float32)
-
-		mean = weights.Mul(inkMean.To(torch.Float32)).Sum(1)
+		inkMean, covariance, samples := patchMoments(ink, conv.Kernel)
+		mean = weights.Mul(inkMean).Sum(1)
 		variance = weights.Unsqueeze(2).Mul(covariance).Sum(1).Mul(weights).Sum(1).AtLeast(0)
 		torch.NoGrad(func() {
 			n.mean.LerpInPlace(mean.Add(offset), normMomentum)
@@ -75,5 +72,8 @@ func (n BatchNorm) foldInto(kernels, patches torch.Tensor) torch.Tensor {
 		})
 	}
 	gain := n.scale.Mul(variance.Plus(normEpsilon).Pow(-0.5))
-	return torch.Cat(0, weights.Transpose().Mul(gain), n.shift.Sub(mean.Mul(gain)).Unsqueeze(0))
+	return Conv{
+		Kernel: Kernel{Size: conv.Size, Stride: conv.Stride},
+		Weight: weights.Mul(gain.Unsqueeze(1)).Reshape(conv.Weight.Shape()...).ChannelsLast(), Bias: n.shift.Sub(mean.Mul(gain)),
+	}
 }

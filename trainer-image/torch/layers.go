@@ -21,10 +21,11 @@ func LayerNorm(x, scale, shift Tensor) Tensor {
 // Lookup gives a row of the table for each of the indices.
 func Lookup(table, indices Tensor) Tensor { return op("aten::embedding", table, indices) }
 
-// LSTMCell takes one step, and returns the new hidden and cell states. Weights are input, hidden, and their two biases.
-func LSTMCell(x Tensor, state []Tensor, weights [4]Tensor) []Tensor {
-	return tensorsOf(call("aten::lstm_cell", x, state, weights[0], weights[1], weights[2], weights[3]))
-}
+// Sigmoid is the logistic function.
+func (t Tensor) Sigmoid() Tensor { return op("aten::sigmoid", t) }
+
+// Tanh is the hyperbolic tangent.
+func (t Tensor) Tanh() Tensor { return op("aten::tanh", t) }
 
 // ReLUInPlace sets negative elements to zero.
 func (t Tensor) ReLUInPlace() Tensor { return op("aten::relu_", t) }

@@ -87,10 +87,12 @@ func (f *tensorFile) loadInto(tensors []nn.Named) error {
 	return nil
 }
 
-func fileShape(t torch.Tensor) []uint64 {
-	shape := []uint64{}
+func fileShape(t torch.Tensor) (shape []uint64) {
 	for _, n := range t.Shape() {
 		shape = append(shape, uint64(n))
+	}
+	if shape == nil {
+		return []uint64{1} // the library refuses a scalar
 	}
 	return shape
 }

@@ -1,0 +1,243 @@
+package importer
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/fstest"
+
+	"pgmbench.io/pgmbench/internal/dataset"
+	"pgmbench.io/pgmbench/internal/dataset/npz"
+	"pgmbench.io/pgmbench/internal/dataset/pack"
+	"pgmbench.io/pgmbench/internal/puzzle"
+	"pgmbench.io/pgmbench/internal/testkit"
+)
+
+const (
+	side  = 32
+	first = "neutral/PGM_neutral_train_0.npz"
+)
+
+type files = fstest.MapFS
+
+func file(data []byte) *fstest.MapFile { return &fstest.MapFile{Data: data, Mode: 0o644} }
+
+// official gives twelve puzzles of each split in the official layout, and the dataset that they came from.
+func official(t *testing.T, regime puzzle.Regime) (files, *dataset.Dataset) {
+	all := files{}
+	data := testkit.Must(dataset.Generate(puzzle.Settings{Regime: regime, MaxRules: 4, Distractors: true}, side, nil))(t)
+	for split, source := range data.Splits {
+		for i := range 12 {
+			var written bytes.Buffer
+			pixels := make([]byte, data.Layout().PixelBytes())
+			testkit.Check(t, npz.Write(&written, pixels, side, testkit.Must(source.Read(i, pixels))(t)))
+			all[fmt.Sprint(regime.OfficialName(), "/", regime.FilePrefix(split), i, ".npz")] = file(written.Bytes())
+		}
+	}
+	return all, data
+}
+
+func tarOf(t *testing.T, f files) []byte {
+	var b bytes.Buffer
+	w := tar.NewWriter(&b)
+	testkit.Check(t, errors.Join(w.AddFS(f), w.Close()))
+	return b.Bytes()
+}
+
+func gzipped(t *testing.T, data []byte) []byte {
+	var b bytes.Buffer
+	w := gzip.NewWriter(&b)
+	testkit.Must(w.Write(data))(t)
+	testkit.Check(t, w.Close())
+	return b.Bytes()
+}
+
+func with(f files, name string, data []byte) files {
+	changed := maps.Clone(f)
+	changed[name] = file(data)
+	return changed
+}
+
+func renamed(f files, old, with string) files {
+	changed := files{}
+	for name, data := range f {
+		changed[strings.Replace(name, old, with, 1)] = data
+	}
+	return changed
+}
+
+func request(t *testing.T, f files) Request {
+	r := Request{Source: t.TempDir(), Out: t.TempDir(), Regime: puzzle.Neutral, ImageSize: side}
+	testkit.Check(t, os.CopyFS(r.Source, f))
+	return r
+}
+
+func quiet(Progress) {}
+
+func TestEveryFormGivesTheSamePuzzles(t *testing.T) {
+	loose, want := official(t, puzzle.Neutral)
+	other, _ := official(t, puzzle.Extrapolation)
+	strays := with(with(with(loose, ".DS_Store", []byte("x")), "neutral/._PGM_neutral_train_0.npz", []byte("x")), "neutral/README.txt", nil)
+	var zipped bytes.Buffer
+	w := zip.NewWriter(&zipped)
+	testkit.Check(t, errors.Join(w.AddFS(with(strays, "__MACOSX/"+first, nil)), w.Close()))
+	packed := request(t, loose)
+	testkit.Must(Import(t.Context(), packed, quiet))(t)
+
+	for name, r := range map[string]Request{
+		"unpacked":             request(t, strays),
+		"in subfolders":        request(t, renamed(renamed(loose, "neutral/PGM_neutral_test", "a/test/PGM_neutral_test"), "neutral/", "b/c d/")),
+		"beside other regimes": request(t, files{"neutral.tar.gz": file(gzipped(t, tarOf(t, strays))), "extrapolation.tar.gz": file(tarOf(t, other))}),
+		"plain tar named gz":   request(t, files{"archives/neutral.tar.gz": file(tarOf(t, loose))}),
+		"zip of another name":  request(t, files{"download (1).zip": file(zipped.Bytes())}),
+		"twice":                request(t, with(loose, "copy/PGM_neutral_train_0.npz", loose[first].Data)),
+		"packed":               {Source: packed.Out, Out: t.TempDir(), Regime: puzzle.Neutral, ImageSize: side},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := testkit.Must(Import(t.Context(), r, quiet))(t)
+			if located := testkit.Must(Locate(r))(t); located != dir {
+				t.Errorf("a trainer would look in %s, not %s", located, dir)
+			}
+			for split, source := range testkit.Must(pack.Open(dir, nil))(t).Splits {
+				a, b := make([]byte, want.Layout().PixelBytes()), make([]byte, want.Layout().PixelBytes())
+				for i := range 12 {
+					if source.Len() != 12 || testkit.Must(source.Read(i, a))(t) != testkit.Must(want.Splits[split].Read(i, b))(t) || !slices.Equal(a, b) {
+						t.Fatalf("%s puzzle %d of %d differs", split, i, source.Len())
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestFaultsNameTheFileAndLeaveNoPack(t *testing.T) {
+	loose, _ := official(t, puzzle.Neutral)
+	other, _ := official(t, puzzle.Extrapolation)
+	plain := tarOf(t, loose)
+	archive := func(data []byte) files { return files{"neutral.tar.gz": file(data)} }
+	noTest := maps.Clone(loose)
+	maps.DeleteFunc(noTest, func(name string, _ *fstest.MapFile) bool { return strings.Contains(name, "_test_") })
+	for name, c := range map[string]struct {
+		files files
+		words []string
+	}{
+		"cut gzip":        {archive(gzipped(t, plain)[:9000]), []string{"neutral.tar.gz", "cut off"}},
+		"cut at a member": {archive(plain[:len(plain)-1024]), []string{"neutral.tar.gz", "cut off"}},
+		"not an archive":  {archive([]byte("<html>quota exceeded</html>")), []string{"neutral.tar.gz", "not a tar or zip archive"}},
+		"cut member":      {with(loose, first, loose[first].Data[:99]), []string{first, "cut off"}},
+		"large member":    {archive(gzipped(t, tarOf(t, with(loose, first, make([]byte, npz.MaxFileBytes+1))))), []string{first, "the limit"}},
+		"missing split":   {noTest, []string{"no test split"}},
+		"wrong regime":    {archive(tarOf(t, other)), []string{"PGM_extrapolation_", "not of the declared Neutral"}},
+		"absent regime":   {other, []string{"extrapolation is of regime Extrapolation"}},
+		"conflict":        {with(loose, "copy/PGM_neutral_train_1.npz", loose[first].Data), []string{"two different files for train puzzle 1"}},
+		"misnamed":        {with(loose, "PGM_neutral_train_0 (1).npz", loose[first].Data), []string{"train_0 (1).npz", "is not named"}},
+		"empty":           {files{}, []string{"no PGM or RAVEN puzzles"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := request(t, c.files)
+			_, err := Import(t.Context(), r, quiet)
+			testkit.Refused(t, err, c.words...)
+			if _, permanent := errors.AsType[*InputError](err); !permanent {
+				t.Errorf("%v would be retried", err)
+			}
+			if left := testkit.Must(filepath.Glob(filepath.Join(r.Out, "*", "*")))(t); len(left) > 0 {
+				t.Errorf("left %v", left)
+			}
+		})
+	}
+}
+
+func TestImportsPackOnceAndAgainOnlyAfterAChange(t *testing.T) {
+	loose, _ := official(t, puzzle.Neutral)
+	r := request(t, loose)
+	interrupted, cancel := context.WithCancel(t.Context())
+	if _, err := Import(interrupted, r, func(Progress) { cancel() }); !errors.Is(err, context.Canceled) || isPack(r.ownPack()) {
+		t.Fatalf("an interrupted import gave %v, or left a pack", err)
+	}
+	// This is what a killed one leaves.
+	testkit.Check(t, os.CopyFS(filepath.Join(r.Out, ".neutral-32px.partial"), files{"train.pack": file([]byte("half"))}))
+
+	packs := func() int64 {
+		var count atomic.Int64
+		var together sync.WaitGroup
+		for range 4 {
+			together.Go(func() {
+				if _, err := Import(t.Context(), r, func(Progress) { count.Add(1) }); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		together.Wait()
+		return count.Load()
+	}
+	got := []int64{packs(), packs()}
+	testkit.Check(t, os.Remove(filepath.Join(r.Source, first)))
+	got = append(got, packs())
+	testkit.Check(t, os.RemoveAll(filepath.Join(r.Source, "neutral")))
+	if got, want := append(got, packs()), []int64{36, 0, 35, 0}; !slices.Equal(got, want) {
+		t.Errorf("packed %v puzzles: at first, again, with a file less, and with none; want %v", got, want)
+	}
+}
+
+func TestDamageToAPackIsFound(t *testing.T) {
+	loose, _ := official(t, puzzle.Neutral)
+	dir := testkit.Must(Import(t.Context(), request(t, loose), quiet))(t)
+	path := filepath.Join(dir, "train.pack")
+	sound := testkit.Must(os.ReadFile(path))(t)
+	read := func(content []byte) (all []byte, err error) {
+		testkit.Check(t, os.WriteFile(path, content, 0o600))
+		data, err := pack.Open(dir, nil)
+		if err != nil {
+			return nil, err
+		}
+		err = dataset.ReadBatches(data.Splits[puzzle.Train], dataset.InOrder(12, 12), func(b *dataset.Batch) error {
+			all = fmt.Append(slices.Clone(b.Records), b.Labels)
+			return nil
+		})
+		return all, err
+	}
+	want := testkit.Must(read(sound))(t)
+	for at := len(sound) - 1; at >= 0; at -= max(7, (len(sound)-at)/20) { // densely through the index
+		damaged := slices.Clone(sound)
+		damaged[at] ^= 0x90
+		if got, err := read(damaged); !errors.Is(err, pack.ErrDamaged) && !slices.Equal(got, want) {
+			t.Fatalf("a change to byte %d gave other puzzles, and the error %v", at, err)
+		}
+	}
+	_, err := read(sound[:len(sound)-1])
+	testkit.Refused(t, err, "train.pack", "damaged")
+	_, err = pack.Open(dir, dataset.Counts{puzzle.Train: 13})
+	testkit.Refused(t, err, "dataset.train asks for 13")
+}
+
+func TestRAVEN(t *testing.T) {
+	paths := testkit.Must(filepath.Glob(testkit.Samples(t, "raven-samples", "RAVEN_*.npz")))(t)
+	paths = append(paths, testkit.Must(filepath.Glob(testkit.Samples(t, "raven-samples", "[cdilu]*", "RAVEN_*.npz")))(t)...)
+	f := files{}
+	for _, split := range puzzle.Splits {
+		for i, configuration := range dataset.Configurations[:2] {
+			f["RAVEN-10000/"+configuration+"/RAVEN_0_"+split.OfficialName()+".npz"] = file(testkit.Must(os.ReadFile(paths[i]))(t))
+		}
+	}
+	data := testkit.Must(pack.Open(testkit.Must(Import(t.Context(), request(t, f), quiet))(t), nil))(t)
+	label := testkit.Must(data.Splits[puzzle.Test].Read(1, make([]byte, data.Layout().PixelBytes())))(t)
+	if data.Kind != dataset.RAVEN || data.Layout().MetaBits != 9 || label.Configuration != 2 {
+		t.Errorf("got %s data of %+v, with the label %+v", data.Kind, data.Layout(), label)
+	}
+
+	pickled := testkit.Must(filepath.Glob(testkit.Samples(t, "raven-samples", "to-refuse", "*.npz")))(t)[0]
+	_, err := Import(t.Context(), request(t, with(f, "RAVEN_1_train.npz", testkit.Must(os.ReadFile(pickled))(t))), quiet)
+	testkit.Refused(t, err, "RAVEN_1_train.npz", "pickled")
+}

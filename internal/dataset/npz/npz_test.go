@@ -1,0 +1,143 @@
+package npz
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/json"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgmbench.io/pgmbench/internal/dataset"
+	"pgmbench.io/pgmbench/internal/puzzle"
+	"pgmbench.io/pgmbench/internal/render"
+	"pgmbench.io/pgmbench/internal/testkit"
+)
+
+func example(t testing.TB, size int) (file, pixels []byte, label dataset.Label) {
+	settings := puzzle.Settings{Regime: puzzle.HeldOutAttributePairs, MaxRules: 4, Distractors: true}
+	data := testkit.Must(dataset.Generate(settings, size, nil))(t)
+	pixels = make([]byte, data.Layout().PixelBytes())
+	label = testkit.Must(data.Splits[puzzle.Train].Read(3, pixels))(t)
+	var written bytes.Buffer
+	testkit.Check(t, Write(&written, pixels, size, label))
+	return written.Bytes(), pixels, label
+}
+
+// The script loads our file as existing loaders do, and saves it again as users do.
+const resave = `
+import numpy as np
+ours = dict(np.load("ours.npz"))
+assert {k: (v.dtype.str, v.shape) for k, v in ours.items() if k != "relation_structure"} == {
+    "image": ("<i8", (160, 160, 16)), "target": ("<i8", ()), "meta_target": ("<i8", (12,)), "relation_structure_encoded": ("<i8", (4, 12))}
+assert ours["relation_structure"].shape[1] == 3 and ours["relation_structure"][0, 0] in (b"shape", b"line")
+assert (ours["relation_structure_encoded"].max(0) == ours["meta_target"]).all()
+image = ours["image"].reshape(16, 160, 160)
+def save(name, writer=np.savez_compressed, **changes):
+    writer(name, **{k: v for k, v in (ours | changes).items() if v is not None})
+save("same")
+save("uint8", np.savez, image=image.astype(np.uint8))
+save("int16", image=image.astype(np.int16), target=ours["target"].astype(np.int32).reshape(1), note=np.array("text"))
+save("matrix", relation_structure_encoded=None, meta_target=None, meta_matrix=ours["relation_structure_encoded"])
+save("float", image=image / 255)
+save("high", image=image + 1)
+save("negative", image=-image)
+save("shape", image=image[:15])
+save("huge", image=np.zeros((16, 300, 300), np.uint8))
+save("fortran", image=np.asfortranarray(image))
+save("pickled", extra=np.array([{}], dtype=object))
+save("target", target=np.array(8))
+save("untargeted", target=None)
+`
+
+func TestNumpyReadsOursAndWeReadNumpys(t *testing.T) {
+	ours, pixels, label := example(t, 160)
+	python := exec.Command(testkit.Tool(t, "pytorch/bin/python"), "-c", resave)
+	python.Dir = t.TempDir()
+	testkit.Check(t, os.WriteFile(filepath.Join(python.Dir, "ours.npz"), ours, 0o600))
+	testkit.Check(t, os.WriteFile(filepath.Join(python.Dir, "cut.npz"), ours[:len(ours)/2], 0o600))
+	testkit.Output(t, python)
+	for name, refusal := range map[string]string{
+		"ours": "", "same": "", "uint8": "", "int16": "", "matrix": "",
+		"float": "save it as uint8 or int64", "high": "outside 0 to 255", "negative": "outside 0 to 255", "shape": "has shape [15 160 160]",
+		"huge": "at most 256", "fortran": "Fortran order", "pickled": `"extra" holds pickled objects`, "target": "not one number from 0 to 7",
+		"untargeted": `no array "target"`, "cut": "cut off",
+	} {
+		t.Run(name, func(t *testing.T) {
+			var f File
+			if err := f.Decode(testkit.Must(os.ReadFile(filepath.Join(python.Dir, name+".npz")))(t)); refusal != "" {
+				testkit.Refused(t, err, refusal)
+			} else if err != nil || !slices.Equal(f.Pixels, pixels) || f.Label != label {
+				t.Errorf("got %+v and %v, want %+v and the same pixels", f.Label, err, label)
+			}
+		})
+	}
+}
+
+func TestOurPicturesAreLikeTheOfficialOnes(t *testing.T) {
+	const panelBytes = render.FullSize * render.FullSize
+	var sum, count float64
+	for line := range bytes.Lines(testkit.Must(os.ReadFile(testkit.Samples(t, "pgm-samples", "symbols.jsonl")))(t)) {
+		var p puzzle.Puzzle
+		var official File
+		testkit.Check(t, json.Unmarshal(line, &p))
+		testkit.Check(t, official.Decode(testkit.Must(os.ReadFile(testkit.Samples(t, "pgm-samples", p.ID+".npz")))(t)))
+		if official.Label != dataset.LabelOf(&p) {
+			t.Errorf("%s has the label %+v, and its symbols %+v", p.ID, official.Label, dataset.LabelOf(&p))
+		}
+		ours := make([]byte, puzzle.Panels*panelBytes)
+		render.Full().Draw(ours, &p)
+		for i, grey := range ours {
+			sum, count = sum+math.Abs(float64(grey)-float64(official.Pixels[i])), count+1
+		}
+	}
+	if t.Logf("the mean absolute error is %.2f grey levels", sum/count); !(sum/count < 1) {
+		t.Fail()
+	}
+}
+
+// FuzzArray reaches the parser directly, as the zip's checksum would stop most changes to a whole file.
+func FuzzArray(f *testing.F) {
+	for _, shape := range [][]int{nil, {12}, {4, 12}, {16, 2, 2}, {0, 1 << 40}} {
+		var array bytes.Buffer
+		count := 1
+		for _, n := range shape {
+			count *= n
+		}
+		testkit.Check(f, writeInt64(&array, make([]byte, count), shape...))
+		for name := range uint8(4) {
+			f.Add(name, array.Bytes())
+		}
+	}
+	f.Fuzz(func(t *testing.T, which uint8, array []byte) {
+		var valid [2]bytes.Buffer
+		testkit.Check(t, writeInt64(&valid[0], make([]byte, 16), 16, 1, 1))
+		testkit.Check(t, writeInt64(&valid[1], []byte{1}))
+		members := map[string][]byte{"image": valid[0].Bytes(), "target": valid[1].Bytes()}
+		members[strings.Fields("image target meta_target relation_structure_encoded")[which%4]] = array
+		var whole bytes.Buffer
+		archive := zip.NewWriter(&whole)
+		for name, data := range members {
+			testkit.Must(testkit.Must(archive.CreateHeader(&zip.FileHeader{Name: name + ".npy"}))(t).Write(data))(t)
+		}
+		testkit.Check(t, archive.Close())
+		checkDecoded(t, whole.Bytes())
+	})
+}
+
+func FuzzFile(f *testing.F) {
+	file, _, _ := example(f, 32)
+	f.Add(file)
+	f.Fuzz(checkDecoded)
+}
+
+func checkDecoded(t *testing.T, data []byte) {
+	var f File
+	if f.Decode(data) == nil && (len(f.Pixels) != puzzle.Panels*f.Width*f.Height || f.Width < 1 || f.Label.Target >= puzzle.Candidates) {
+		t.Errorf("took a puzzle of %d bytes, %d×%d, with the label %+v", len(f.Pixels), f.Width, f.Height, f.Label)
+	}
+}
