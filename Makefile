@@ -42,7 +42,7 @@ test-e2e: build cluster-tool $(NODE_TOOLS) $(call conda,pytorch) manifest ## Run
 	go test -tags e2e -count 1 -timeout 25m -v ./test/e2e -ginkgo.v $(E2E_FLAGS)
 
 lint: $(call conda,lint) $(call conda,pytorch) binding | need-go ## Run the linters
-	go vet -tags e2e ./...
+	go vet -tags e2e,gpu ./...
 	$(TOOLS)/lint/bin/golangci-lint run
 	$(TOOLS)/lint/bin/ruff check .
 	$(TOOLS)/lint/bin/ruff format --check .

@@ -13,10 +13,12 @@ PACKAGES_node := runc=1.4.1 cni-plugins=1.3.0
 PACKAGES_s3 := seaweedfs=4.18
 PACKAGES_lint := golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 python=3.11
 
-# $(call conda,NAME) is the prerequisite that installs .tools/NAME.
+# $(call conda,NAME) is the prerequisite that installs .tools/NAME, as the target install-NAME does.
 conda = $(TOOLS)/$(1)/.pinned-$(firstword $(shell echo '$(PACKAGES_$(1))' | cksum))
 
 define conda_rule
+.PHONY: install-$(1)
+install-$(1): $(call conda,$(1))
 $(call conda,$(1)):
 	@test -n "$$(CONDA)" || { echo "micromamba (or mamba or conda) is needed: see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html" >&2; exit 1; }
 	@echo "Installing $(PACKAGES_$(1))" >&2

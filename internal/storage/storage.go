@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"gocloud.dev/blob"
@@ -52,10 +54,19 @@ func Open(ctx context.Context, task *contract.Task) (*Store, error) {
 		return s, nil
 	}
 	err = fmt.Errorf("the storage at %s cannot be used: %w", task.StorageURL, err)
-	if code := gcerrors.Code(err); code == gcerrors.NotFound || code == gcerrors.PermissionDenied || errors.Is(err, fs.ErrPermission) {
+	if isRefusal(err) {
 		err = contract.Permanent(contract.ReasonStorage, err)
 	}
 	return nil, err
+}
+
+// isRefusal tells a wrong key, bucket or permission from an outage, which may pass.
+func isRefusal(err error) bool {
+	var reply interface{ HTTPStatusCode() int }
+	if errors.As(err, &reply) {
+		return slices.Contains([]int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, reply.HTTPStatusCode())
+	}
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }
 
 func openBucket(ctx context.Context, address, prefix string) (*blob.Bucket, error) {

@@ -21,3 +21,14 @@ func Overlay(t T, base, fields string) string {
 	Check(t, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), fmt.Appendf(nil, "resources: [%q]\n%s\n", relative, fields), 0o600))
 	return dir
 }
+
+// RAVEN lays the two RAVEN samples out as a dataset, with each in every split and in a configuration of its own.
+func RAVEN(t T, dir string) {
+	samples := Must(filepath.Glob(Samples(t, "raven-samples", "RAVEN_*.npz")))(t)
+	for i, configuration := range []string{"center_single", "distribute_four"} {
+		Check(t, os.MkdirAll(filepath.Join(dir, configuration), 0o755))
+		for _, split := range []string{"train", "val", "test"} {
+			Check(t, os.WriteFile(filepath.Join(dir, configuration, "RAVEN_0_"+split+".npz"), Must(os.ReadFile(samples[i]))(t), 0o644))
+		}
+	}
+}

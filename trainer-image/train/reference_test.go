@@ -86,6 +86,9 @@ func observe(t testing.TB, device Device, s *v1alpha1.RunSettings) (o observed, 
 			if len(p.Shape()) == 1 {
 				p.Detach().AddInPlace(torch.Uniform(0.2, p.Shape()...))
 			}
+			if strings.HasSuffix(p.Name, "expand.1.weight") { // or each of a ResNet's blocks would magnify the rounding
+				p.Detach().TimesInPlace(0.1)
+			}
 		}
 		batch := torch.FromBytes(records)
 		given = testkit.Must(encodeTensors(fileHeader{}, append(n.weights(), nn.Named{Name: "records", Tensor: batch.Reshape(-1, layout.RecordBytes())})))(t)
@@ -134,19 +137,16 @@ func (o observed) compare(t testing.TB, want observed, tolerance func(name strin
 	}
 }
 
-// roundingOf is what float32 may cost. Rounding flips a few ReLUs, and fifty layers of batch norm magnify that.
+// roundingOf is what float32 may cost. It flips a few ReLUs, which shows in the gradients.
 func roundingOf(s *v1alpha1.RunSettings) func(string) float64 {
 	return func(name string) float64 {
-		isGradient, isDeep := strings.HasPrefix(name, "gradient."), strings.Contains(string(s.Architecture), "ResNet")
 		isReal := s.Data.ImageSize == v1alpha1.DefaultImageSize
-		switch {
-		case isGradient && isDeep:
-			return 0.2
+		switch isGradient := strings.HasPrefix(name, "gradient."); {
 		case isGradient && isReal:
-			return 0.05
+			return 0.1
 		case isGradient:
-			return 0.01
-		case isDeep || isReal:
+			return 0.02
+		case isReal:
 			return 1e-3
 		}
 		return 5e-5

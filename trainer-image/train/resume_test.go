@@ -184,6 +184,7 @@ func TestErrorsThatWouldRepeatAreNamedAndFinal(t *testing.T) {
 
 func TestSavedWeightsScoreAsTheRunDid(t *testing.T) {
 	r := newTrainer(t, resumable("WReN"))
+	r.task.Training.MaxEpochs, r.task.Training.Patience = 15, 1
 	_, result := r.finish()
 	if result.BestEpoch == result.Epochs {
 		t.Fatal("the best epoch must not be the last, or this cannot tell them apart")

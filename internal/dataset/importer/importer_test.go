@@ -223,21 +223,15 @@ func TestDamageToAPackIsFound(t *testing.T) {
 }
 
 func TestRAVEN(t *testing.T) {
-	paths := testkit.Must(filepath.Glob(testkit.Samples(t, "raven-samples", "RAVEN_*.npz")))(t)
-	paths = append(paths, testkit.Must(filepath.Glob(testkit.Samples(t, "raven-samples", "[cdilu]*", "RAVEN_*.npz")))(t)...)
-	f := files{}
-	for _, split := range puzzle.Splits {
-		for i, configuration := range dataset.Configurations[:2] {
-			f["RAVEN-10000/"+configuration+"/RAVEN_0_"+split.OfficialName()+".npz"] = file(testkit.Must(os.ReadFile(paths[i]))(t))
-		}
-	}
-	data := testkit.Must(pack.Open(testkit.Must(Import(t.Context(), request(t, f), quiet))(t), nil))(t)
+	r := request(t, files{})
+	testkit.RAVEN(t, filepath.Join(r.Source, "RAVEN-10000"))
+	data := testkit.Must(pack.Open(testkit.Must(Import(t.Context(), r, quiet))(t), nil))(t)
 	label := testkit.Must(data.Splits[puzzle.Test].Read(1, make([]byte, data.Layout().PixelBytes())))(t)
 	if data.Kind != dataset.RAVEN || data.Layout().MetaBits != 9 || label.Configuration != 2 {
 		t.Errorf("got %s data of %+v, with the label %+v", data.Kind, data.Layout(), label)
 	}
 
 	pickled := testkit.Must(filepath.Glob(testkit.Samples(t, "raven-samples", "to-refuse", "*.npz")))(t)[0]
-	_, err := Import(t.Context(), request(t, with(f, "RAVEN_1_train.npz", testkit.Must(os.ReadFile(pickled))(t))), quiet)
+	_, err := Import(t.Context(), request(t, files{"RAVEN_1_train.npz": file(testkit.Must(os.ReadFile(pickled))(t))}), quiet)
 	testkit.Refused(t, err, "RAVEN_1_train.npz", "pickled")
 }

@@ -1,7 +1,8 @@
 // All that needs CUDA's headers: streams and graphs.
-#include <ATen/cuda/CUDAContext.h>
-#include <ATen/cuda/CUDAEvent.h>
+#include <ATen/Context.h>
 #include <ATen/cuda/CUDAGraph.h>
+#include <c10/cuda/CUDACachingAllocator.h>
+#include <c10/cuda/CUDAEvent.h>
 #include <c10/cuda/CUDAGuard.h>
 
 #include <array>
@@ -17,7 +18,7 @@ struct State {
   c10::cuda::CUDAStream work = c10::cuda::getStreamFromPool(false, 0);
   c10::cuda::CUDAStream copies = c10::cuda::getStreamFromPool(false, 0);
   // Where the work stream was at each of the last uploads.
-  std::array<at::cuda::CUDAEvent, 4> milestones;
+  std::array<c10::cuda::CUDAEvent, 4> milestones;
   size_t uploads = 0;
   std::unique_ptr<at::cuda::CUDAGraph> graph;
 };
@@ -31,7 +32,9 @@ std::string open() {
   at::globalContext().lazyInitDevice(c10::kCUDA);
   state = std::make_unique<State>();
   c10::cuda::setCurrentCUDAStream(state->work);
-  return at::cuda::getDeviceProperties(0)->name;
+  cudaDeviceProp properties;
+  C10_CUDA_CHECK(cudaGetDeviceProperties(&properties, 0));
+  return properties.name;
 }
 
 void close() {
@@ -47,7 +50,7 @@ at::Tensor upload(const at::Tensor& bytes) {
 
   c10::cuda::CUDAStreamGuard guard(state->copies);
   const auto uploaded = bytes.pin_memory().to(device, at::kByte, /*non_blocking=*/true);
-  at::cuda::CUDAEvent arrived;
+  c10::cuda::CUDAEvent arrived;
   arrived.record(state->copies);
   arrived.block(state->work);
   uploaded.record_stream(state->work);

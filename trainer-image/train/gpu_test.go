@@ -1,0 +1,97 @@
+//go:build gpu
+
+package train
+
+import (
+	"errors"
+	"flag"
+	"maps"
+	"strings"
+	"testing"
+	"time"
+
+	"pgmbench.io/pgmbench/api/v1alpha1"
+	"pgmbench.io/pgmbench/internal/contract"
+	"pgmbench.io/pgmbench/internal/storage"
+	"pgmbench.io/pgmbench/internal/testkit"
+	"pgmbench.io/pgmbench/trainer-image/torch"
+)
+
+// hack/gpu.sh runs these on a machine with a GPU.
+
+var deviceName = flag.String("device", "cuda", "cpu tries the checks themselves")
+
+func gpu() Device { return Device{Threads: 1, GPU: *deviceName == "cuda"} }
+
+func TestGPUAgreesWithTheCPU(t *testing.T) {
+	for _, a := range architectures {
+		t.Run(string(a), func(t *testing.T) {
+			s := narrow(a, 51, v1alpha1.Parameters{"beta": 10, "weightDecay": 0.1, "learningRate": 0.01})
+			want, _ := observe(t, cpu, s)
+			got, _ := observe(t, gpu(), s)
+			got.compare(t, want, func(name string) float64 { return 2 * roundingOf(s)(name) })
+		})
+	}
+}
+
+func TestGPULearnsInEveryPrecision(t *testing.T) {
+	for _, a := range architectures {
+		for _, precision := range []v1alpha1.Precision{v1alpha1.Float32, v1alpha1.TF32, v1alpha1.BFloat16} {
+			t.Run(string(a)+"/"+string(precision), func(t *testing.T) { learns(t, gpu(), a, precision) })
+		}
+	}
+}
+
+// A GPU's sums have no fixed order, so two runs drift apart. A lost step or a stale batch shows as far more than this.
+func drift(string) float64 { return 0.05 }
+
+// slow has dropout, and a rate at which rounding stays small. A first moment follows the last ten batches closely.
+func slow(a v1alpha1.Architecture) *v1alpha1.RunSettings {
+	s := resumable(a)
+	s.Parameters["learningRate"], s.Training.MaxEpochs = 1e-6, 2
+	return s
+}
+
+// trained goes on from any checkpoint in dir, and gives the state at the end. At the given step, it saves and stops.
+func trained(t *testing.T, device Device, s *v1alpha1.RunSettings, dir string, stopAt int) observed {
+	task, o := &contract.Task{RunSettings: *s, StorageURL: "file://" + dir}, observed{}
+	ctx := t.Context()
+	testkit.Check(t, device.run(v1alpha1.Float32, func(torch.Session) error {
+		l := testkit.Must(newLoop(s, testkit.Must(task.OpenData())(t), device.useGraph()))(t)
+		saved := &checkpoints{store: testkit.Must(storage.Open(ctx, task))(t), loop: l, interval: time.Hour}
+		testkit.Check(t, saved.restore(ctx))
+		l.afterStep = func() error {
+			if l.stepsTaken() == stopAt {
+				return errors.Join(saved.save(ctx), errEnough)
+			}
+			return nil
+		}
+		if err := l.run(ctx); !errors.Is(err, errEnough) {
+			testkit.Check(t, err)
+		}
+		for _, named := range saved.tensors() {
+			o[named.Name] = named.Floats()
+		}
+		return nil
+	}))
+	maps.DeleteFunc(o, func(name string, _ []float32) bool {
+		return strings.HasPrefix(name, "best.") || strings.HasSuffix(name, "bias")
+	})
+	return o
+}
+
+func TestGPUGraphAndResumeEqualEager(t *testing.T) {
+	eager := gpu()
+	eager.NoGraph = true
+	for _, a := range architectures {
+		t.Run(string(a), func(t *testing.T) {
+			want := trained(t, eager, slow(a), t.TempDir(), 0)
+			t.Run("graph", func(t *testing.T) { trained(t, gpu(), slow(a), t.TempDir(), 0).compare(t, want, drift) })
+			t.Run("resume", func(t *testing.T) {
+				dir := t.TempDir()
+				trained(t, gpu(), slow(a), dir, 25)
+				trained(t, gpu(), slow(a), dir, 24).compare(t, want, drift) // a run that started afresh would stop there
+			})
+		})
+	}
+}
