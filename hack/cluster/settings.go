@@ -37,6 +37,8 @@ func (c cluster) components() [][]string {
 			"--service-account-key-file=" + c.path("accounts.key"), "--service-account-signing-key-file=" + c.path("accounts.key"),
 			"--service-account-issuer=https://kubernetes.default.svc", "--kubelet-preferred-address-types=InternalIP",
 			"--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+			// With these, a test can inject a sidecar without a webhook.
+			"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
 		},
 		{
 			kubernetes("kube-controller-manager"), kubeconfig, "--leader-elect=false", "--secure-port=0", "--root-ca-file=" + c.path("api.crt"),

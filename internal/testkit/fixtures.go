@@ -22,13 +22,13 @@ func Overlay(t T, base, fields string) string {
 	return dir
 }
 
-// RAVEN lays the two RAVEN samples out as a dataset, with each in every split and in a configuration of its own.
+// RAVEN lays the two RAVEN samples out as a dataset, with each in every split.
 func RAVEN(t T, dir string) {
-	samples := Must(filepath.Glob(Samples(t, "raven-samples", "RAVEN_*.npz")))(t)
-	for i, configuration := range []string{"center_single", "distribute_four"} {
+	for _, configuration := range []string{"center_single", "distribute_four"} {
+		sample := Must(os.ReadFile(Samples(t, "raven-samples", configuration, "RAVEN_0_train.npz")))(t)
 		Check(t, os.MkdirAll(filepath.Join(dir, configuration), 0o755))
 		for _, split := range []string{"train", "val", "test"} {
-			Check(t, os.WriteFile(filepath.Join(dir, configuration, "RAVEN_0_"+split+".npz"), Must(os.ReadFile(samples[i]))(t), 0o644))
+			Check(t, os.WriteFile(filepath.Join(dir, configuration, "RAVEN_0_"+split+".npz"), sample, 0o644))
 		}
 	}
 }

@@ -64,8 +64,10 @@ type Plane struct {
 	api *envtest.APIServer
 }
 
-const auditPolicy = `{apiVersion: audit.k8s.io/v1, kind: Policy, omitStages: [RequestReceived], rules: [
-  {level: Metadata, userGroups: ["system:serviceaccounts"], verbs: [create, update, patch, delete]}]}`
+const auditPolicy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived]
+rules: [{level: Metadata, userGroups: ["system:serviceaccounts"], verbs: [create, update, patch, delete]}]`
 
 // Start runs a control plane until the test ends.
 func Start(t testkit.T) *Plane {

@@ -89,18 +89,12 @@ func Finished(pod *corev1.Pod) corev1.PodStatus {
 	return Scored(pod, sum%101, sum/101%101)
 }
 
-// Observe calls see, until ctx ends, with each new state of a kind of object in a namespace, and says if it has gone.
-func Observe[Object client.Object](ctx context.Context, c *Cluster, namespace string, kind Object, see func(o Object, gone bool)) {
+// Observe calls see, until ctx ends, with each new state of a kind of object in a namespace.
+func Observe[Object client.Object](ctx context.Context, c *Cluster, namespace string, kind Object, see func(Object)) {
 	informers := testkit.Must(cache.New(c.Config, cache.Options{Scheme: c.Scheme(), DefaultNamespaces: map[string]cache.Config{namespace: {}}}))(c.t)
 	testkit.Must(testkit.Must(informers.GetInformer(ctx, kind))(c.t).AddEventHandler(toolscache.ResourceEventHandlerFuncs{
-		AddFunc:    func(o any) { see(o.(Object), false) },
-		UpdateFunc: func(_, o any) { see(o.(Object), false) },
-		DeleteFunc: func(o any) {
-			if missed, is := o.(toolscache.DeletedFinalStateUnknown); is {
-				o = missed.Obj
-			}
-			see(o.(Object), true)
-		},
+		AddFunc:    func(o any) { see(o.(Object)) },
+		UpdateFunc: func(_, o any) { see(o.(Object)) },
 	}))(c.t)
 	go func() { _ = informers.Start(ctx) }() // it fails only if started twice
 	informers.WaitForCacheSync(ctx)

@@ -1,0 +1,76 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	"github.com/onsi/gomega/gexec"
+
+	"pgmbench.io/pgmbench/internal/testkit"
+)
+
+var _ = Describe("make demo", func() {
+	var demo *gexec.Session
+	BeforeEach(func() {
+		before := leftovers()
+		command := exec.Command("make", "demo")
+		command.Dir, command.SysProcAttr = testkit.Path(), &syscall.SysProcAttr{Setpgid: true}
+		demo = testkit.Must(gexec.Start(command, GinkgoWriter, io.Discard))(GinkgoT())
+		DeferCleanup(func() {
+			if demo.ExitCode() == -1 {
+				pressCtrlC(demo)
+			}
+			Expect(leftovers()).To(ConsistOf(before), "%s", demo.Err.Contents())
+		})
+	})
+
+	It("trains the quick start in real pods, and shows a generalisation gap", func() {
+		Eventually(demo).WithTimeout(15*time.Minute).Should(gexec.Exit(0), func() string { return string(demo.Err.Contents()) })
+		Expect(demo.Out).To(gbytes.Say(`quickstart +Succeeded +2/2`))
+		accuracies := func(regime string) (validation, test float64) {
+			row := regexp.MustCompile(`wren +` + regime + ` +1 +Succeeded +\d+ +([\d.]+) +([\d.]+)`).FindStringSubmatch(string(demo.Out.Contents()))
+			Expect(row).NotTo(BeEmpty())
+			return testkit.Must(strconv.ParseFloat(row[1], 64))(GinkgoT()), testkit.Must(strconv.ParseFloat(row[2], 64))(GinkgoT())
+		}
+		_, neutral := accuracies("Neutral")
+		Expect(neutral).To(BeNumerically(">=", 35))
+		validation, heldOut := accuracies("HeldOutShapeColor")
+		Expect(validation - heldOut).To(BeNumerically(">=", 10))
+	})
+
+	It("leaves nothing behind after Ctrl-C", func() {
+		Eventually(demo.Out).Should(gbytes.Say("quickstart created"))
+		Eventually(leftovers).Should(ContainElement(HaveSuffix("pgm-trainer\x00train\x00")))
+		pressCtrlC(demo)
+		Expect(demo.ExitCode()).NotTo(BeZero())
+	})
+})
+
+func pressCtrlC(session *gexec.Session) {
+	Expect(syscall.Kill(-session.Command.Process.Pid, syscall.SIGINT)).To(Succeed())
+	Eventually(session).Should(gexec.Exit())
+}
+
+// leftovers lists the demo's folders, and the processes that run programs of this checkout.
+func leftovers() []string {
+	found, _ := filepath.Glob(testkit.Path(".tools", "demo-*")) // both patterns are valid
+	processes, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, process := range processes {
+		if line, _ := os.ReadFile(process); strings.HasPrefix(string(line), testkit.Path()+"/") { // it may have just ended
+			found = append(found, string(line))
+		}
+	}
+	return found
+}

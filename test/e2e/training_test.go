@@ -1,0 +1,91 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"sync"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	policyv1 "k8s.io/api/policy/v1"
+
+	"pgmbench.io/pgmbench/api/v1alpha1"
+	"pgmbench.io/pgmbench/internal/testkit"
+	"pgmbench.io/pgmbench/internal/version"
+)
+
+const exampleImage = "localhost/pgmbench-example:" + version.Version
+
+var loadExample = sync.OnceFunc(func() { clusterTool("load-example") })
+
+func trainingSpecs() {
+	It("runs every built-in model, and comes to the table of pgm run", func() {
+		spec := tinyData + onCPU + "parallelism: 4, models: ["
+		for architecture := range v1alpha1.Architectures {
+			spec += fmt.Sprintf("{name: %[1]s, architecture: %[1]s, parameters: {channels: 4, batchSize: 16, beta: 1}}, ", architecture)
+		}
+		b.Apply(spec + "]")
+		Expect(outcome()).To(Equal(done))
+		Expect(b.Runs()).To(And(HaveLen(8), HaveEach(HaveField("Status.Result", SatisfyAll(
+			HaveField("Test.Total", 30), HaveField("Curve", HaveLen(2)), HaveField("Device", "CPU ×1"), HaveField("Breakdowns", HaveKey("meta")),
+		)))))
+		Expect(b.Benchmark().Status.Results).To(Equal(runLocally(spec + "]").Results))
+	})
+
+	It("shows its progress, goes on after an eviction and a suspension, and ends with the weights of a calm run", func(ctx context.Context) {
+		stored := newClaim("stored")
+		spec := wren + onCPU + "dataset: {regimes: [Neutral], imageSize: 32, train: 20000, validation: 200, test: 200}, training: {maxEpochs: 8}, retries: 0, "
+		b.Apply(spec + "storage: {claimName: stored}")
+		Eventually(func() string { return b.Do("", "get", "pgmruns") }).Should(MatchRegexp(`Running +\d+ +[\d.]+ +\d+[sm] `))
+		log := func() string {
+			said, _ := b.Try("", "logs", "--selector", v1alpha1.RunLabel, "--tail=-1") // a pod may be starting
+			return said
+		}
+
+		pod := &b.LivePods()[0]
+		Expect(b.SubResource("eviction").Create(ctx, pod, &policyv1.Eviction{})).To(Succeed())
+		Eventually(b.LivePods).Should(ConsistOf(HaveField("ObjectMeta.UID", Not(Equal(pod.UID)))))
+		Eventually(log).Should(MatchRegexp(`resumed from a checkpoint.*"epoch":[2-8]`))
+
+		b.Edit("suspend: true")
+		Eventually(b.State).Should(HavePrefix("Suspended"))
+		b.Edit("suspend: false")
+		Expect(outcome()).To(Equal(done))
+		Expect(log()).To(ContainSubstring("resumed from a checkpoint"))
+
+		calm := GinkgoT().TempDir()
+		Expect(runLocally(spec, "--out", calm).Results).To(Equal(b.Benchmark().Status.Results))
+		weights := onlyFile(stored, b.Namespace, "b/*/weights.safetensors")
+		Expect(string(weights) == string(onlyFile(calm, "default/b/*/weights.safetensors"))).To(BeTrue(), "the weights differ")
+
+		By("finding its result in storage, after the benchmark was deleted")
+		b.Do("", "delete", "pgmbenchmark", b.Name, "--cascade=foreground")
+		b.Apply(spec + "storage: {claimName: stored}")
+		Expect(outcome()).To(Equal(done))
+		Expect(log()).To(ContainSubstring("found the finished result"))
+	})
+
+	It("runs the PyTorch example with a sweep, beside a built-in model", func() {
+		loadExample()
+		sample := testkit.Must(os.ReadFile(testkit.Path("config", "samples", "own-model.yaml")))(GinkgoT())
+		b.Name = "own-model"
+		b.Do(string(sample), "apply", "-f", "-")
+		Expect(outcome()).To(Equal(done))
+		Expect(b.Benchmark().Status.Results[0]).To(SatisfyAll(
+			HaveField("Model", "mine"), HaveField("Selected", HaveKey("learningRate")), HaveField("Test.Interval95.Low", BeNumerically(">", 12.5)),
+		))
+		runs := b.Runs()
+		Expect(runs).To(HaveEach(HaveField("Status.Result.DataFingerprint", runs[0].Status.Result.DataFingerprint)))
+		Expect(b.Do("", "pgm", "results", b.Name, "--by=relation", "-o", "csv")).To(ContainSubstring("mine,Neutral,relation,XOR,"))
+	})
+
+	It("passes a user's arguments as they are written", func() {
+		loadExample()
+		b.Apply(tinyData + onCPU + `retries: 0, models: [{name: mine, image: "` + exampleImage + `",
+			command: [/bin/sh, -c, 'echo "$0"; exit 3'], args: ['$(PGM_RUN) $$']}]`)
+		Expect(outcome()).To(HaveSuffix("exited with code 3: $(PGM_RUN) $$"))
+	})
+}
