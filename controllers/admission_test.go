@@ -72,9 +72,11 @@ var _ = Describe("The schema", func() {
 		samples := testkit.Must(filepath.Glob(testkit.Path("config", "samples", "*.yaml")))(GinkgoT())
 		Expect(samples).NotTo(BeEmpty())
 		for _, sample := range samples {
-			var served v1alpha1.PGMBenchmark
-			Expect(yaml.Unmarshal([]byte(b.Do("", "apply", "-f", sample, "--dry-run=server", "-o", "json")), &served)).To(Succeed())
-			Expect(manifest.Read(testkit.Must(os.Open(sample))(GinkgoT()))).To(ConsistOf(HaveField("Spec", served.Spec)), sample)
+			for document := range strings.SplitSeq(string(testkit.Must(os.ReadFile(sample))(GinkgoT())), "\n---\n") {
+				var served v1alpha1.PGMBenchmark
+				Expect(yaml.Unmarshal([]byte(b.Do(document, "apply", "-f", "-", "--dry-run=server", "-o", "json")), &served)).To(Succeed())
+				Expect(manifest.Read(strings.NewReader(document))).To(ConsistOf(HaveField("Spec", served.Spec)), sample)
+			}
 		}
 	})
 

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -46,6 +47,11 @@ var _ = Describe("Chaos", func() {
 					restartOperator()
 				}
 			}
+			for _, pod := range b.Pods() {
+				if pod.DeletionTimestamp != nil && pod.Status.Phase == corev1.PodPending {
+					_ = b.SetStatus(ctx, &pod, plane.Exited(143, "")) // or the next round does
+				}
+			}
 			for _, pod := range b.LivePods() {
 				// These fail when they lose a race, which is chaos too.
 				if dice := rng.IntN(20); dice == 0 && deletions < 40 {
@@ -59,7 +65,7 @@ var _ = Describe("Chaos", func() {
 				}
 			}
 			return b.State()
-		}).WithTimeout(6 * time.Minute).Should(MatchRegexp("^(Succeeded|Failed)"))
+		}).WithTimeout(4 * time.Minute).Should(MatchRegexp("^(Succeeded|Failed)"))
 
 		Expect(b.State()).To(Equal(done))
 		Expect(b.Benchmark().Status.Results).To(Equal(calm))

@@ -127,7 +127,7 @@ func TestOfficialSamplesTrain(t *testing.T) {
 	if packed := w.run(imported("HeldOutTriplePairs"), "--claim files=packed"); *packed.BestTestAccuracy != *direct.BestTestAccuracy {
 		t.Errorf("from the files %+v, and from their pack %+v", direct.Results, packed.Results)
 	}
-	w.refuses(specs.Manifest("b", imported("Neutral")), "run -f - --claim files="+samples, "not of the declared Neutral")
+	w.refuses(specs.Manifest("b", imported("Interpolation")), "run -f - --claim files="+samples, "of regime Interpolation", ".npz is of regime")
 
 	testkit.RAVEN(t, filepath.Join(w.dir, "raven"))
 	w.run(imported("Neutral"), "--claim files=raven --out out")

@@ -32,7 +32,7 @@ func (c *converted) convert(m member, regime puzzle.Regime, imageSize int) error
 		c.who, err = identify(m.name)
 	}
 	if err == nil && c.who.regime != regime {
-		err = fmt.Errorf("is of regime %s, not of the declared %s: give each regime its own folder or archive", c.who.regime, regime)
+		err = fmt.Errorf("is of regime %s, not of the declared %s: an archive must hold one regime", c.who.regime, regime)
 	}
 	if err == nil {
 		err = c.file.Decode(data)

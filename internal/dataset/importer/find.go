@@ -48,18 +48,26 @@ func find(path string, regime puzzle.Regime) (inputs, error) {
 			return found, nil
 		}
 	}
-	if len(s.otherRegimes) > 0 {
-		other := slices.Min(s.otherRegimes)
-		return inputs{}, fmt.Errorf("%s %w of regime %s (%s); %s is of regime %s",
-			path, errNoPuzzles, regime, regime.OfficialName(), other, regimeNamed(filepath.Base(other)))
+	if s.passedOver != "" {
+		return inputs{}, fmt.Errorf("%s %w of regime %s (%s); %s", path, errNoPuzzles, regime, regime.OfficialName(), s.passedOver)
 	}
 	return inputs{}, fmt.Errorf("%s %w", path, errNoPuzzles)
 }
 
 type search struct {
-	root                                                string
-	regime                                              puzzle.Regime
-	namedArchives, puzzles, otherArchives, otherRegimes []string
+	root                                  string
+	regime                                puzzle.Regime
+	namedArchives, puzzles, otherArchives []string
+	// passedOver tells of one file or folder that is named for another regime.
+	passedOver string
+}
+
+func (s *search) passesOver(name string, named puzzle.Regime) bool {
+	other := named != "" && s.regime != "" && named != s.regime
+	if other && s.passedOver == "" {
+		s.passedOver = fmt.Sprintf("%s is of regime %s", name, named)
+	}
+	return other
 }
 
 // walk reads a folder a part at a time, since fs.WalkDir would hold all its entries, and follows links.
@@ -91,6 +99,9 @@ func (s *search) visit(name string, entry fs.DirEntry, depth int) error {
 		return nil
 	}
 	if isPuzzle(name) {
+		if who, err := identify(name); err == nil && s.passesOver(name, who.regime) {
+			return nil
+		}
 		if s.puzzles = append(s.puzzles, name); len(s.puzzles) > MaxPuzzles {
 			return fmt.Errorf("%s has more than the limit of %d puzzles", s.root, MaxPuzzles)
 		}
@@ -100,9 +111,7 @@ func (s *search) visit(name string, entry fs.DirEntry, depth int) error {
 	isDir := err == nil && info.IsDir()
 	named := regimeNamed(entry.Name())
 	switch {
-	case !isDir && !archiveSuffix.MatchString(name):
-	case named != "" && s.regime != "" && named != s.regime:
-		s.otherRegimes = append(s.otherRegimes, name)
+	case !isDir && !archiveSuffix.MatchString(name), s.passesOver(name, named):
 	case isDir:
 		return s.walk(name, depth+1)
 	case named != "":

@@ -43,7 +43,7 @@ func isStray(name string) bool {
 	})
 }
 
-// isPuzzle reports whether a file claims to be a puzzle. Such a file is never ignored.
+// isPuzzle reports whether a file claims to be a puzzle. One that is misnamed is an error, not a stray.
 func isPuzzle(name string) bool {
 	base := path.Base(name)
 	return strings.HasSuffix(base, ".npz") && (strings.HasPrefix(base, "PGM_") || strings.HasPrefix(base, "RAVEN_"))
