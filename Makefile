@@ -49,7 +49,7 @@ lint: $(call conda,lint) $(call conda,pytorch) binding | need-go ## Run the lint
 	$(TOOLS)/lint/bin/golangci-lint run
 	$(TOOLS)/lint/bin/ruff check .
 	$(TOOLS)/lint/bin/ruff format --check .
-	$(TOOLS)/lint/bin/mypy --python-executable $(PYTHON)
+	$(TOOLS)/lint/bin/mypy --python-executable $(PYTHON) --python-version 3.14 --native-parser
 	$(TOOLS)/lint/bin/shellcheck .ci/run hack/*.sh
 
 bench: build $(call conda,pytorch) ## Time the trainer and the data beside PyTorch and numpy; ONLY=wren,models,sizes,data,import

@@ -14,7 +14,9 @@ var _ = Describe("A queue", func() {
 		job := b.Jobs()[0]
 		Expect(job.Labels).To(HaveKeyWithValue("kueue.x-k8s.io/queue-name", "research"))
 		Expect(b.Pods()).To(BeEmpty())
-		edit := func(fields string) { b.Do("", "patch", "job", job.Name, "--type=merge", "--patch", "spec: {"+fields+"}") }
+		edit := func(fields string) {
+			b.Do("", "patch", "job", job.Name, "--type=merge", "--patch", "spec: {"+fields+"}")
+		}
 
 		edit("suspend: false, template: {spec: {nodeSelector: {flavor: spot}}}")
 		Expect(nextPod(always(plane.Training())).Spec.NodeSelector).To(HaveKey("flavor"))

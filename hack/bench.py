@@ -147,7 +147,11 @@ class Data:
         yield "Generate and draw, all cores / one core", self.generate(one_core=False), self.generate()
         for split in ("train", "test"):
             slowest = min(REGIMES[1:], key=lambda regime: self.generate(regime, split)())
-            yield f"Slowest {split} split ({slowest}) / Neutral's", self.generate(slowest, split), self.generate("Neutral", split)
+            yield (
+                f"Slowest {split} split ({slowest}) / Neutral's",
+                self.generate(slowest, split),
+                self.generate("Neutral", split),
+            )
         yield "Shuffled read of packed data, one core / numpy", self.shuffled, self.numpy
 
     def imports(self) -> Iterator[Row]:

@@ -42,7 +42,7 @@ def lamb(weights: list[nn.Parameter], p: dict[str, float], warmup_steps: float) 
                 if w.dim() > 1:
                     direction += p["weightDecay"] * w
                 length, stride = w.norm(), direction.norm()
-                w -= rate * torch.where(length * stride > 0, length / stride, 1) * direction
+                w.sub_(rate * torch.where(length * stride > 0, length / stride, 1) * direction)
 
     return step
 

@@ -7,7 +7,7 @@ spec:
   dataset:
     regimes: [Neutral, HeldOutShapeColor]
     imageSize: 32
-    train: 90000
+    train: 60000
     validation: 2000
     test: 4000
     generated: {maxRules: 1, distractors: false}

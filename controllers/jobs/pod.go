@@ -78,8 +78,11 @@ func container(run *v1alpha1.PGMRun, binary string) corev1.Container {
 	c.Env = append(c.Env, corev1.EnvVar{Name: contract.MilliCPUsVariable, ValueFrom: &corev1.EnvVarSource{
 		ResourceFieldRef: &corev1.ResourceFieldSelector{Resource: cpu, Divisor: resource.MustParse("1m")},
 	}})
-	if !slices.ContainsFunc(run.Spec.Pod.Env, func(e corev1.EnvVar) bool { return e.Name == "HOME" }) {
-		c.Env = append(c.Env, corev1.EnvVar{Name: "HOME", Value: "/tmp"})
+	// An image has no account for the pod's user, and PyTorch fails unless it finds a name for it.
+	for _, preset := range []corev1.EnvVar{{Name: "HOME", Value: "/tmp"}, {Name: "USER", Value: "pgmbench"}} {
+		if !slices.ContainsFunc(run.Spec.Pod.Env, func(e corev1.EnvVar) bool { return e.Name == preset.Name }) {
+			c.Env = append(c.Env, preset)
+		}
 	}
 	c.Env = append(c.Env, run.Spec.Pod.Env...)
 	if storage := run.Spec.Storage; storage != nil && storage.SecretName != "" {

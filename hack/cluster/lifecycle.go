@@ -137,8 +137,10 @@ func (c cluster) pid() int {
 }
 
 func (c cluster) down() error {
-	if _, err := os.Stat(c.path("kubelet.yaml")); err != nil {
+	if _, err := os.Stat(c.path("kubelet.yaml")); errors.Is(err, os.ErrNotExist) {
 		return nil // it is not a cluster's folder, so not ours to remove
+	} else if err != nil {
+		return err
 	}
 	return errors.Join(c.stop(), os.RemoveAll(c.dir))
 }

@@ -96,6 +96,7 @@ evictionHard: {memory.available: 100Mi}
 nodeStatusUpdateFrequency: 2s
 oomScoreAdj: 0
 resolvConf: ""
+clusterDNS: [10.96.0.10] # nothing answers there, but without one every pod gets a warning
 volumePluginDir: /var/lib/volume-plugins
 `
 

@@ -155,7 +155,9 @@ func Explain(exitCode int, message string) (reason, explanation string) {
 		return cmp.Or(outcome.Reason, "TrainerFailed"), outcome.Error
 	}
 	explanation = fmt.Sprintf("the trainer exited with code %d", exitCode)
-	if log := Tidy(message); log != "" {
+	// The last lines name the cause, and what comes before is mostly a stack.
+	lines := strings.Split(strings.TrimSpace(message), "\n")
+	if log := Tidy(strings.Join(lines[max(0, len(lines)-3):], "\n")); log != "" {
 		explanation += ": " + log
 	}
 	return "TrainerFailed", explanation

@@ -26,7 +26,8 @@ const checkedMake = `make() { for word; do [[ $word == *=* ]] || grep -q "^$word
 
 func manualSpecs() {
 	pages, _ := filepath.Glob(testkit.Path("docs", "*.md")) // the pattern is valid
-	for _, page := range append(pages, testkit.Path("README.md"), testkit.Path("CONTRIBUTING.md")) {
+	pages = append(pages, testkit.Path("README.md"), testkit.Path("CONTRIBUTING.md"))
+	for _, page := range pages {
 		It(filepath.Base(page)+" has commands, manifests and links that work", func() {
 			text, checkout := string(testkit.Must(os.ReadFile(page))(GinkgoT())), scratchCheckout()
 			run := func(script, input string) {

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"sync"
@@ -37,7 +38,7 @@ func trainingSpecs() {
 
 	It("shows its progress, goes on after an eviction and a suspension, and ends with the weights of a calm run", func(ctx context.Context) {
 		stored := newClaim("stored")
-		spec := wren + onCPU + "dataset: {regimes: [Neutral], imageSize: 32, train: 20000, validation: 200, test: 200}, training: {maxEpochs: 8}, retries: 0, "
+		spec := wren + onCPU + "dataset: {regimes: [Neutral], imageSize: 32, train: 4000, validation: 200, test: 200}, training: {maxEpochs: 10}, retries: 0, "
 		b.Apply(spec + "storage: {claimName: stored}")
 		Eventually(func() string { return b.Do("", "get", "pgmruns") }).Should(MatchRegexp(`Running +\d+ +[\d.]+ +\d+[sm] `))
 		log := func() string {
@@ -48,7 +49,7 @@ func trainingSpecs() {
 		pod := &b.LivePods()[0]
 		Expect(b.SubResource("eviction").Create(ctx, pod, &policyv1.Eviction{})).To(Succeed())
 		Eventually(b.LivePods).Should(ConsistOf(HaveField("ObjectMeta.UID", Not(Equal(pod.UID)))))
-		Eventually(log).Should(MatchRegexp(`resumed from a checkpoint.*"epoch":[2-8]`))
+		Eventually(log).Should(MatchRegexp(`resumed from a checkpoint.*"epoch":[2-9]`))
 
 		b.Edit("suspend: true")
 		Eventually(b.State).Should(HavePrefix("Suspended"))
@@ -58,8 +59,8 @@ func trainingSpecs() {
 
 		calm := GinkgoT().TempDir()
 		Expect(runLocally(spec, "--out", calm).Results).To(Equal(b.Benchmark().Status.Results))
-		weights := onlyFile(stored, b.Namespace, "b/*/weights.safetensors")
-		Expect(string(weights) == string(onlyFile(calm, "default/b/*/weights.safetensors"))).To(BeTrue(), "the weights differ")
+		const weights = "*/b/*/weights.safetensors"
+		Expect(sha256.Sum256(onlyFile(stored, weights))).To(Equal(sha256.Sum256(onlyFile(calm, weights))))
 
 		By("finding its result in storage, after the benchmark was deleted")
 		b.Do("", "delete", "pgmbenchmark", b.Name, "--cascade=foreground")

@@ -59,26 +59,24 @@ func (r *reader) Read(index int, pixels []byte) (dataset.Label, error) {
 	pooled := r.buffers.Get().(*[]byte)
 	defer r.buffers.Put(pooled)
 	buffer := *pooled
-	damaged := func() (dataset.Label, error) {
-		return dataset.Label{}, fmt.Errorf("%s, puzzle %d: %w", r.file.Name(), index, ErrDamaged)
-	}
+	damaged := func() error { return fmt.Errorf("%s, puzzle %d: %w", r.file.Name(), index, ErrDamaged) }
 
 	if _, err := r.file.ReadAt(buffer[:entryBytes], r.indexAt+int64(index)*entryBytes); err != nil {
 		return dataset.Label{}, err
 	}
 	e := parseEntry(buffer)
 	if e.length < labelBytes || int(e.length) > len(buffer) || e.offset > uint64(r.indexAt) || e.offset+uint64(e.length) > uint64(r.indexAt) {
-		return damaged()
+		return dataset.Label{}, damaged()
 	}
 	if _, err := r.file.ReadAt(buffer[:e.length], int64(e.offset)); err != nil {
 		return dataset.Label{}, err
 	}
 	label, block := buffer[:labelBytes], buffer[labelBytes:e.length]
 	if size, err := s2.DecodedLen(block); err != nil || size != len(pixels) {
-		return damaged()
+		return dataset.Label{}, damaged()
 	}
 	if _, err := s2.Decode(pixels, block); err != nil || checksum(label, pixels) != e.sum {
-		return damaged()
+		return dataset.Label{}, damaged()
 	}
 	return parseLabel(label), nil
 }
