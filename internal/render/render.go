@@ -30,8 +30,8 @@ var (
 // Renderer draws panels of one size. It is safe for concurrent use.
 type Renderer struct {
 	blank   []byte
-	strokes [puzzle.Strokes]sprite
-	figures [puzzle.Figures][puzzle.Sizes][puzzle.Cells]func() sprite
+	strokes [puzzle.Strokes]*sprite
+	figures [puzzle.Figures][puzzle.Sizes][puzzle.Cells]func() *sprite
 }
 
 // CheckSize refuses a size outside MinSize to FullSize.
@@ -68,7 +68,7 @@ func newRenderer(size int) *Renderer {
 	for figure := range r.figures {
 		for k := range puzzle.Sizes {
 			for cell := range puzzle.Cells {
-				r.figures[figure][k][cell] = sync.OnceValue(func() sprite {
+				r.figures[figure][k][cell] = sync.OnceValue(func() *sprite {
 					edge := figureEdge(puzzle.Figure(figure), k, cell)
 					return newSprite(scaled(edge.grown(outlineWidth/2)), scaled(edge.grown(-outlineWidth/2)))
 				})
@@ -80,51 +80,20 @@ func newRenderer(size int) *Renderer {
 
 // Draw writes the puzzle's panels to pixels one after another, each row by row.
 func (r *Renderer) Draw(pixels []byte, p *puzzle.Puzzle) {
+	c := canvases.Get().(*canvas)
+	defer canvases.Put(c)
 	for i := range p.Panels {
-		panel, canvas := &p.Panels[i], pixels[i*len(r.blank):][:len(r.blank)]
-		copy(canvas, r.blank)
+		panel := &p.Panels[i]
+		copy(c[:], r.blank)
 		for _, stroke := range strokesFromTheBack {
 			if panel.Lines.Has(int(stroke)) {
-				r.strokes[stroke].paint(canvas, lineGreys[panel.LineColors[stroke]])
+				r.strokes[stroke].paint(c, lineGreys[panel.LineColors[stroke]])
 			}
 		}
 		for cell := range panel.Filled.All() {
 			shape := panel.Shapes[cell]
-			r.figures[shape.Type][shape.Size][cell]().paint(canvas, shapeGreys[shape.Color])
+			r.figures[shape.Type][shape.Size][cell]().paint(c, shapeGreys[shape.Color])
 		}
-	}
-}
-
-// sprite lists the pixels that a shape or line touches.
-type sprite struct {
-	solid []uint16 // wholly filled
-	edge  []edgePixel
-}
-
-// edgePixel is part background and part fill, in 255ths. The rest is black outline.
-type edgePixel struct {
-	at               uint16
-	background, fill uint8
-}
-
-func newSprite(covered, filled []byte) sprite {
-	var s sprite
-	for at, cover := range covered {
-		if filled[at] == 255 {
-			s.solid = append(s.solid, uint16(at))
-		} else if cover > 0 {
-			s.edge = append(s.edge, edgePixel{uint16(at), 255 - cover, filled[at]})
-		}
-	}
-	return s
-}
-
-func (s sprite) paint(canvas []byte, grey uint32) {
-	for _, at := range s.solid {
-		canvas[at] = byte(grey)
-	}
-	for _, p := range s.edge {
-		// The multiplication and shift divide by 255.
-		canvas[p.at] = byte((uint32(canvas[p.at])*uint32(p.background) + grey*uint32(p.fill) + 128) * 257 >> 16)
+		copy(pixels[i*len(r.blank):][:len(r.blank)], c[:])
 	}
 }

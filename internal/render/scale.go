@@ -1,5 +1,7 @@
 package render
 
+import "encoding/binary"
+
 // Scaler shrinks grey images to a square by averaging over area. Generated and imported puzzles both pass through
 // it. It uses integers only, so every machine gets the same bytes.
 type Scaler struct {
@@ -33,6 +35,10 @@ func spans(from, to int) []span {
 
 // Scale writes the shrunken src to dst.
 func (s *Scaler) Scale(dst, src []byte) {
+	if s.width == 2*len(s.columns) && s.height == s.width && s.width%8 == 0 {
+		halve(dst, src, s.width)
+		return
+	}
 	area := uint32(s.width * s.height)
 	sums := make([]uint32, s.width)
 	for y, row := range s.rows {
@@ -49,6 +55,20 @@ func (s *Scaler) Scale(dst, src []byte) {
 				sum += weight * sums[column.first+i]
 			}
 			out[x] = byte(sum / area)
+		}
+	}
+}
+
+// halve gives the same bytes as the general case, four at a time. It is the way from the official size to the default.
+func halve(dst, src []byte, side int) {
+	const everyOtherByte, halfOfFour = 0x00ff00ff00ff00ff, 0x0002000200020002
+	for y := range side / 2 {
+		upper, lower, out := src[2*y*side:][:side], src[(2*y+1)*side:][:side], dst[y*side/2:]
+		for x := 0; x+8 <= side; x += 8 {
+			a, b := binary.LittleEndian.Uint64(upper[x:x+8]), binary.LittleEndian.Uint64(lower[x:x+8])
+			means := (a&everyOtherByte + a>>8&everyOtherByte + b&everyOtherByte + b>>8&everyOtherByte + halfOfFour) >> 2 & everyOtherByte
+			means = (means | means>>8) & 0x0000ffff0000ffff
+			binary.LittleEndian.PutUint32(out[x/2:], uint32(means|means>>16))
 		}
 	}
 }

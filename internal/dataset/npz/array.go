@@ -108,12 +108,11 @@ func (h header) readBytes(r io.Reader, buffer []byte) ([]byte, error) {
 
 // narrow keeps the low byte of each little-endian number, and returns all numbers ORed together.
 func narrow(values, wide []byte, width int) (bits uint64) {
-	if width == 8 { // the official type, and nearly all the work of an import
-		for i := range values {
-			v := binary.LittleEndian.Uint64(wide[8*i : 8*i+8])
-			values[i], bits = byte(v), bits|v
-		}
-		return bits
+	// The official type is nearly all the work of an import, so it goes four at a time.
+	for le := binary.LittleEndian; width == 8 && len(values) >= 4 && len(wide) >= 32; values, wide = values[4:], wide[32:] {
+		a, b, c, d := le.Uint64(wide), le.Uint64(wide[8:]), le.Uint64(wide[16:]), le.Uint64(wide[24:])
+		bits |= a | b | c | d
+		le.PutUint32(values, uint32(a|b<<8|c<<16|d<<24))
 	}
 	for i := range values {
 		values[i] = wide[i*width]
