@@ -59,6 +59,8 @@ type RunSpec struct {
 }
 
 // RunSettings are all that decides a result.
+//
+// +structType=atomic
 type RunSettings struct {
 	// data says which puzzles to use.
 	Data RunData `json:"data"`
@@ -113,6 +115,10 @@ type Progress struct {
 }
 
 // RunResult is what a finished run measured, with the weights of its best epoch.
+// ---
+// It is atomic, or the API server would track an owner for each of its hundreds of figures.
+//
+// +structType=atomic
 type RunResult struct {
 	// validation is the score on the validation split.
 	Validation Score `json:"validation"`

@@ -627,6 +627,7 @@ spec:
                 - seed
                 - training
                 type: object
+                x-kubernetes-map-type: atomic
                 x-kubernetes-validations:
                 - message: settings cannot change
                   rule: self == oldSelf
@@ -903,6 +904,7 @@ spec:
                 - test
                 - validation
                 type: object
+                x-kubernetes-map-type: atomic
             type: object
         required:
         - spec

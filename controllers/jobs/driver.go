@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"golang.org/x/time/rate"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -32,6 +33,8 @@ type Driver struct {
 	Core coreclient.CoreV1Interface
 	// ProbeInterval is the time between reads of a pod's log or events.
 	ProbeInterval time.Duration
+	// EventBudget comes from NewEventBudget.
+	EventBudget *rate.Limiter
 }
 
 // IndexPods lets a Driver find pods in the cache.

@@ -2,15 +2,19 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"time"
 
+	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	apiwait "k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"pgmbench.io/pgmbench/internal/contract"
+	"pgmbench.io/pgmbench/internal/health"
 )
 
 const (
@@ -20,29 +24,31 @@ const (
 	probeTimeout = 5 * time.Second
 )
 
+// NewEventBudget bounds lists of events. Each is a scan of its namespace in etcd, so on a cluster that is slow to start
+// pods, a list for every waiting run would slow it further.
+func NewEventBudget() *rate.Limiter { return rate.NewLimiter(rate.Every(2*time.Second), 10) }
+
 // probe adds what no watch brings: a running pod's progress, or the events that say why nothing starts.
 func (d *Driver) probe(ctx context.Context, step *Step) {
-	var since time.Time
-	switch {
-	case step.running != nil:
-		since = mainState(step.running).Running.StartedAt.Time
-	case step.silent != nil:
-		since = step.silent.GetCreationTimestamp().Time
-	default:
-		return
-	}
-	if time.Since(since) < probeDelay {
-		step.Recheck = probeDelay
-		return
-	}
-	step.Recheck = d.ProbeInterval
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	read := d.readEvents
-	if step.running != nil {
-		read = d.readProgress
+	isDue := func(since metav1.Time, delay time.Duration) bool {
+		if step.Recheck = delay - time.Since(since.Time); step.Recheck > 0 {
+			return false
+		}
+		step.Recheck = apiwait.Jitter(d.ProbeInterval, 0.2)
+		return true
 	}
-	if err := read(ctx, step); err != nil {
+	var err error
+	switch {
+	case step.running != nil && isDue(mainState(step.running).Running.StartedAt, probeDelay):
+		err = d.readProgress(ctx, step)
+	case step.silent != nil && isDue(step.silent.GetCreationTimestamp(), max(probeDelay, d.ProbeInterval)):
+		if err = d.readEvents(ctx, step); err != nil {
+			step.Verdict = health.Verdict{} // keeps the reason that was last found
+		}
+	}
+	if err != nil {
 		log.FromContext(ctx).V(1).Info("Cannot probe, and will try again", "cause", err)
 	}
 }
@@ -61,6 +67,9 @@ func (d *Driver) readProgress(ctx context.Context, step *Step) error {
 var refusedPod = regexp.MustCompile(`pods "[^"]*" is`)
 
 func (d *Driver) readEvents(ctx context.Context, step *Step) error {
+	if !d.EventBudget.Allow() {
+		return errors.New("too many runs are waiting to list the events of each")
+	}
 	events, err := d.Core.Events(step.silent.GetNamespace()).List(ctx, metav1.ListOptions{
 		FieldSelector: "type=Warning,involvedObject.uid=" + string(step.silent.GetUID()),
 	})

@@ -14,13 +14,14 @@ import (
 // rig is a control plane with the operator, for one benchmark.
 type rig struct {
 	*plane.Plane
-	b        *testing.B
-	operator *plane.Process
+	b           *testing.B
+	operator    *plane.Process
+	parallelism int
 }
 
-func start(b *testing.B) *rig {
+func start(b *testing.B, parallelism int) *rig {
 	p := plane.Start(b)
-	r := &rig{p, b, p.Operator("pgmbench-system")}
+	r := &rig{p, b, p.Operator("pgmbench-system"), parallelism}
 	r.sweep(10) // waits for the operator and the controller manager
 	r.report(0, "ns/op")
 	return r

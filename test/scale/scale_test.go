@@ -24,11 +24,18 @@ import (
 	"pgmbench.io/pgmbench/internal/testkit/specs"
 )
 
-const parallelism = 50
+// The Job controller takes a second to see that a pod has ended, which bounds bare Jobs at the default parallelism.
+// At the wide one, the API server's CPU bounds both sides.
+const defaultParallelism, wide = 8, 50
 
 func BenchmarkBesideBareJobs(b *testing.B) {
+	for _, parallelism := range []int{defaultParallelism, wide} {
+		b.Run(fmt.Sprint("parallelism=", parallelism), func(b *testing.B) { besideBareJobs(start(b, parallelism)) })
+	}
+}
+
+func besideBareJobs(r *rig) {
 	const runs = 1000
-	r := start(b)
 	bare := r.bareJobs(runs)
 	took, namespace := r.sweep(runs)
 	time.Sleep(2 * time.Second) // for the last event
@@ -43,12 +50,12 @@ func BenchmarkBesideBareJobs(b *testing.B) {
 
 // BenchmarkRefill times the way from a pod's end to the next Job, in the largest sweep.
 func BenchmarkRefill(b *testing.B) {
-	r := start(b)
+	r := start(b, wide)
 	bench, pods, created := r.NewBench(b), make(chan *corev1.Pod, 1000), make(chan struct{}, 1000)
 	onceEach(b.Context(), r, bench, &corev1.Pod{}, always, func(pod *corev1.Pod) { pods <- pod })
 	onceEach(b.Context(), r, bench, &batchv1.Job{}, always, func(*batchv1.Job) { created <- struct{}{} })
-	bench.Apply(specOf(sweep.MaxRuns))
-	for range parallelism {
+	bench.Apply(r.specOf(sweep.MaxRuns))
+	for range r.parallelism {
 		<-created
 	}
 	var waits []time.Duration
@@ -65,7 +72,7 @@ func BenchmarkRefill(b *testing.B) {
 }
 
 func BenchmarkLargestSweep(b *testing.B) {
-	r := start(b)
+	r := start(b, wide)
 	r.unrelatedPods(10_000)
 	small, _ := r.sweep(sweep.MaxRuns / 10)
 	large, _ := r.sweep(sweep.MaxRuns)
@@ -81,8 +88,8 @@ func BenchmarkLargestSweep(b *testing.B) {
 }
 
 // specOf asks for a multiple of ten runs.
-func specOf(runs int) string {
-	return fmt.Sprintf("dataset: {regimes: [Neutral, Interpolation]}, parallelism: %d, ", parallelism) + plane.Seeds(runs/10) +
+func (r *rig) specOf(runs int) string {
+	return fmt.Sprintf("dataset: {regimes: [Neutral, Interpolation]}, parallelism: %d, ", r.parallelism) + plane.Seeds(runs/10) +
 		"models: [{name: wren, architecture: WReN, sweep: {beta: [0, 1, 2, 5, 10]}}]"
 }
 
@@ -93,7 +100,7 @@ func (r *rig) sweep(runs int) (took time.Duration, namespace string) {
 	bench, ended := r.finishingBench(ctx), make(chan *v1alpha1.PGMBenchmark, 1)
 	onceEach(ctx, r, bench, &v1alpha1.PGMBenchmark{},
 		func(b *v1alpha1.PGMBenchmark) bool { return b.Status.Phase.Finished() }, func(b *v1alpha1.PGMBenchmark) { ended <- b })
-	benchmark := specs.Benchmark(r.b, specOf(runs))
+	benchmark := specs.Benchmark(r.b, r.specOf(runs))
 	benchmark.Namespace = bench.Namespace
 	began := time.Now()
 	testkit.Check(r.b, r.Create(ctx, benchmark))
@@ -107,9 +114,9 @@ func (r *rig) sweep(runs int) (took time.Duration, namespace string) {
 func (r *rig) bareJobs(runs int) time.Duration {
 	ctx, cancel := context.WithCancel(r.b.Context())
 	defer cancel()
-	bench, slots := r.finishingBench(ctx), make(chan struct{}, parallelism)
+	bench, slots := r.finishingBench(ctx), make(chan struct{}, r.parallelism)
 	onceEach(ctx, r, bench, &batchv1.Job{}, func(j *batchv1.Job) bool { return j.Status.CompletionTime != nil }, func(*batchv1.Job) { <-slots })
-	benchmark := specs.Benchmark(r.b, specOf(runs))
+	benchmark := specs.Benchmark(r.b, r.specOf(runs))
 	benchmark.Namespace = bench.Namespace
 	planned := testkit.Must(sweep.Expand(benchmark))(r.b).Runs
 	began := time.Now()
@@ -119,7 +126,7 @@ func (r *rig) bareJobs(runs int) time.Duration {
 		slots <- struct{}{}
 		r.expect(r.Create(ctx, job))
 	})
-	for range parallelism {
+	for range r.parallelism {
 		slots <- struct{}{}
 	}
 	return time.Since(began)
