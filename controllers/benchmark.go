@@ -29,7 +29,11 @@ import (
 // +kubebuilder:rbac:groups=pgmbench.io,resources=pgmbenchmarks/finalizers,verbs=update
 // +kubebuilder:rbac:groups=pgmbench.io,resources=pgmruns,verbs=get;list;watch;create;patch;delete
 
-const benchmarkIndex = "benchmark"
+const (
+	benchmarkIndex = "benchmark"
+	// gatherTime lets one pass deal with many changes of runs, since each pass goes over all of them.
+	gatherTime = 150 * time.Millisecond
+)
 
 // benchmarkReconciler creates a run when a slot is free, and gathers the results.
 type benchmarkReconciler struct {
@@ -46,13 +50,13 @@ func (r *benchmarkReconciler) setUp(ctx context.Context, manager ctrl.Manager) e
 			return nil
 		}
 	}
-	importsToBenchmark := enqueueLabelled(v1alpha1.BenchmarkLabel, v1alpha1.ImportLabel)
+	importsToBenchmark := enqueueLabelled(v1alpha1.BenchmarkLabel, v1alpha1.ImportLabel, 0)
 	return errors.Join(
 		manager.GetFieldIndexer().IndexField(ctx, &v1alpha1.PGMRun{}, benchmarkIndex, indexBy(v1alpha1.BenchmarkLabel)),
 		manager.GetFieldIndexer().IndexField(ctx, &batchv1.Job{}, benchmarkIndex, indexBy(v1alpha1.ImportLabel)),
 		ctrl.NewControllerManagedBy(manager).
 			For(&v1alpha1.PGMBenchmark{}).
-			Watches(&v1alpha1.PGMRun{}, enqueueLabelled(v1alpha1.BenchmarkLabel, v1alpha1.BenchmarkLabel)).
+			Watches(&v1alpha1.PGMRun{}, enqueueLabelled(v1alpha1.BenchmarkLabel, v1alpha1.BenchmarkLabel, gatherTime)).
 			Watches(&batchv1.Job{}, importsToBenchmark).
 			Watches(&corev1.Pod{}, importsToBenchmark).
 			WithOptions(controller.Options{MaxConcurrentReconciles: 4}).

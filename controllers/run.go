@@ -29,7 +29,7 @@ import (
 type runReconciler struct{ reconciler }
 
 func (r *runReconciler) setUp(manager ctrl.Manager) error {
-	toRun := enqueueLabelled(v1alpha1.RunLabel, v1alpha1.RunLabel)
+	toRun := enqueueLabelled(v1alpha1.RunLabel, v1alpha1.RunLabel, 0)
 	return ctrl.NewControllerManagedBy(manager).
 		For(&v1alpha1.PGMRun{}, builder.WithPredicates(predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, replaced))).
 		Watches(&batchv1.Job{}, toRun).

@@ -12,8 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
@@ -61,13 +63,20 @@ func NewManager(ctx context.Context, api *rest.Config, options ctrl.Options, con
 	)
 }
 
-// enqueueLabelled queues the object that a label names, if the child also has the label needed.
+// enqueueLabelled queues, after a delay, the object that a label names, if the child also has the label needed.
 // Going by name rather than by owner also wakes an object that waits for the children of its namesake to go.
-func enqueueLabelled(name, needed string) handler.EventHandler {
-	return handler.EnqueueRequestsFromMapFunc(func(_ context.Context, child client.Object) []ctrl.Request {
-		if labels := child.GetLabels(); labels[name] != "" && labels[needed] != "" {
-			return []ctrl.Request{{NamespacedName: client.ObjectKey{Namespace: child.GetNamespace(), Name: labels[name]}}}
+func enqueueLabelled(name, needed string, delay time.Duration) handler.EventHandler {
+	type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
+	enqueue := func(q queue, children ...client.Object) {
+		for _, child := range children {
+			if labels := child.GetLabels(); labels[name] != "" && labels[needed] != "" {
+				q.AddAfter(ctrl.Request{NamespacedName: client.ObjectKey{Namespace: child.GetNamespace(), Name: labels[name]}}, delay)
+			}
 		}
-		return nil
-	})
+	}
+	return handler.Funcs{
+		CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) { enqueue(q, e.Object) },
+		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) { enqueue(q, e.ObjectOld, e.ObjectNew) },
+		DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { enqueue(q, e.Object) },
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"k8s.io/klog/v2"
@@ -23,6 +24,10 @@ import (
 )
 
 func main() {
+	// The heap is mostly the cache, which Go would by default let double between collections.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(40)
+	}
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "error:", err)
 		os.Exit(1)

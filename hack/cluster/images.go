@@ -22,6 +22,24 @@ type image struct {
 	files map[string]string
 }
 
+// checkoutInImages is where the checkout's files go. At their own paths, a pod's volume could hide them, as at /tmp.
+const checkoutInImages = "/opt/pgmbench"
+
+// relocated moves the checkout's files to checkoutInImages.
+func (c cluster) relocated(i image) image {
+	move := func(path string) string {
+		if rest, inside := strings.CutPrefix(path, filepath.Dir(c.tools)+"/"); inside {
+			return filepath.Join(checkoutInImages, rest)
+		}
+		return path
+	}
+	moved := image{i.name, append([]string{move(i.entrypoint[0])}, i.entrypoint[1:]...), map[string]string{}}
+	for path, source := range i.files {
+		moved.files[move(path)] = source
+	}
+	return moved
+}
+
 func (c cluster) built(name string) string { return filepath.Join(c.tools, "..", "bin", name) }
 
 func (c cluster) pauseImage() (image, error) {

@@ -22,7 +22,7 @@ func (c cluster) load(ctx context.Context, recipes ...func() (image, error)) err
 	for _, recipe := range recipes {
 		i, err := recipe()
 		if err == nil {
-			err = c.importImage(ctx, i)
+			err = c.importImage(ctx, c.relocated(i))
 		}
 		if err != nil {
 			return fmt.Errorf("loading %s: %w", i.name, err)
@@ -59,7 +59,10 @@ func (i image) writeArchive(w io.Writer) error {
 	}
 	type object = map[string]any
 	config, configErr := json.Marshal(object{
-		"os": "linux", "architecture": runtime.GOARCH, "config": object{"User": "65532:65532", "Entrypoint": i.entrypoint},
+		"os": "linux", "architecture": runtime.GOARCH,
+		"config": object{
+			"User": "65532:65532", "Entrypoint": i.entrypoint, "Env": []string{"LD_LIBRARY_PATH=" + checkoutInImages + "/.tools/libtorch/lib"},
+		},
 		"rootfs": object{"type": "layers", "diff_ids": []string{fmt.Sprintf("sha256:%x", digest.Sum(nil))}},
 	})
 	manifest, manifestErr := json.Marshal([]object{{"Config": "config.json", "RepoTags": []string{i.name}, "Layers": []string{"layer.tar"}}})

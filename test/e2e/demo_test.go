@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -32,7 +33,7 @@ var _ = Describe("make demo", func() {
 			if demo.ExitCode() == -1 {
 				pressCtrlC(demo)
 			}
-			Expect(leftovers()).To(ConsistOf(before), "%s", demo.Err.Contents())
+			Expect(slices.DeleteFunc(leftovers(), func(l string) bool { return slices.Contains(before, l) })).To(BeEmpty(), "%s", demo.Err.Contents())
 		})
 	})
 

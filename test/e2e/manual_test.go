@@ -33,7 +33,7 @@ func manualSpecs() {
 			run := func(script, input string) {
 				command := exec.Command("bash", "-euo", "pipefail", "-c", checkedMake+script)
 				command.Dir, command.Stdin = checkout, strings.NewReader(input)
-				command.Env = append(cluster.Command("").Env, "KUBECONFIG="+checkout+"/.cluster/kubeconfig",
+				command.Env = append(os.Environ(), "KUBECONFIG="+checkout+"/.cluster/kubeconfig", "KUBECACHEDIR="+checkout+"/.cluster/cache",
 					"PATH="+testkit.Path("bin")+":"+testkit.Path(".tools/kubernetes/bin")+":"+os.Getenv("PATH"))
 				testkit.Output(GinkgoT(), command)
 			}

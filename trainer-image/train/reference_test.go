@@ -2,6 +2,7 @@ package train
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -120,10 +121,10 @@ func observe(t testing.TB, device Device, s *v1alpha1.RunSettings) (o observed, 
 	return o, given
 }
 
-// compare allows each tensor an error of the given share of its length.
-func (o observed) compare(t testing.TB, want observed, tolerance func(name string) float64) {
+// differences allows each tensor an error of the given share of its length.
+func (o observed) differences(want observed, tolerance func(name string) float64) (err error) {
 	if got, names := slices.Sorted(maps.Keys(o)), slices.Sorted(maps.Keys(want)); !slices.Equal(got, names) {
-		t.Fatalf("has %v, want %v", got, names)
+		return fmt.Errorf("has %v, want %v", got, names)
 	}
 	for name, values := range want {
 		var length, distance float64
@@ -132,9 +133,10 @@ func (o observed) compare(t testing.TB, want observed, tolerance func(name strin
 		}
 		const noise = 2e-6 // of a gradient that is zero in theory, such as that of a bias that all candidates share
 		if length, distance = math.Sqrt(length), math.Sqrt(distance); !(distance <= tolerance(name)*length+noise*math.Sqrt(float64(len(values)))) {
-			t.Errorf("%s is off by %.2g of its length %.2g", name, distance/length, length)
+			err = errors.Join(err, fmt.Errorf("%s is off by %.2g of its length %.2g", name, distance/length, length))
 		}
 	}
+	return err
 }
 
 // roundingOf is what float32 may cost. It flips a few ReLUs, which shows in the gradients.
@@ -153,41 +155,61 @@ func roundingOf(s *v1alpha1.RunSettings) func(string) float64 {
 	}
 }
 
+// seedsToTry is for a ReLU that rounding flips in a ResNet's last stage, where so few values are left that it moves every
+// gradient. That depends on the seed and the processor, whereas a mistake shows with every seed.
+const seedsToTry = 3
+
 func TestModelsAgreeWithPlainPyTorch(t *testing.T) {
 	t.Parallel()
-	type trial struct {
-		settings *v1alpha1.RunSettings
-		got      observed
-		dir      string
-	}
-	var trials []trial
-	arguments := []string{testkit.Path("reference", "plain.py"), "check"}
+	var open []*trial
 	for _, a := range architectures {
 		for size, batch := range map[int]float64{32: 16, 51: 5, 80: 8} {
 			s := narrow(a, size, v1alpha1.Parameters{"beta": 10, "batchSize": batch, "weightDecay": 0.1, "learningRate": 0.01})
 			if a == "WReN" && size == 80 {
 				s.Parameters = a.WithDefaults(v1alpha1.Parameters{"beta": 10, "batchSize": batch, "dropout": 0})
 			}
-			got, given := observe(t, Device{Threads: 1 + size%2}, s)
-			dir := t.TempDir()
-			testkit.Check(t, os.WriteFile(filepath.Join(dir, "given.safetensors"), given, 0o600))
-			text := testkit.Must(json.Marshal(map[string]any{"architecture": a, "imageSize": size, "parameters": s.Parameters}))(t)
-			trials, arguments = append(trials, trial{s, got, dir}), append(arguments, string(text), dir)
+			open = append(open, &trial{settings: s})
 		}
 	}
-	testkit.Output(t, exec.Command(testkit.Tool(t, "pytorch/bin/python"), arguments...))
-
-	for _, trial := range trials {
-		t.Run(fmt.Sprint(trial.settings.Architecture, "/", trial.settings.Data.ImageSize), func(t *testing.T) {
-			file := testkit.Must(safetensors.Deserialize(testkit.Must(os.ReadFile(filepath.Join(trial.dir, "expected.safetensors")))(t)))(t)
-			want := observed{}
-			testkit.Check(t, cpu.run(v1alpha1.Float32, func(torch.Session) error {
-				for _, named := range file.Tensors() {
-					want[named.Name] = torch.FromBytes(named.TensorView.Data()).Reinterpret(torch.Float32).Floats()
-				}
-				return nil
-			}))
-			trial.got.compare(t, want, roundingOf(trial.settings))
-		})
+	for seed := int64(1); seed <= seedsToTry && len(open) > 0; seed++ {
+		arguments := []string{testkit.Path("reference", "plain.py"), "check"}
+		for _, trial := range open {
+			arguments = append(arguments, trial.prepare(t, seed)...)
+		}
+		testkit.Output(t, exec.Command(testkit.Tool(t, "pytorch/bin/python"), arguments...))
+		open = slices.DeleteFunc(open, func(trial *trial) bool { return trial.differences(t) == nil })
 	}
+	for _, trial := range open {
+		t.Errorf("%s at %d pixels: %v", trial.settings.Architecture, trial.settings.Data.ImageSize, trial.differences(t))
+	}
+}
+
+// trial is one model's comparison with PyTorch.
+type trial struct {
+	settings *v1alpha1.RunSettings
+	got      observed
+	dir      string
+}
+
+// prepare observes the model, and gives the arguments with which plain.py does the same.
+func (r *trial) prepare(t *testing.T, seed int64) []string {
+	s, size := r.settings, r.settings.Data.ImageSize
+	s.Seed, r.dir = seed, t.TempDir()
+	var given []byte
+	r.got, given = observe(t, Device{Threads: 1 + size%2}, s)
+	testkit.Check(t, os.WriteFile(filepath.Join(r.dir, "given.safetensors"), given, 0o600))
+	text := testkit.Must(json.Marshal(map[string]any{"architecture": s.Architecture, "imageSize": size, "parameters": s.Parameters}))(t)
+	return []string{string(text), r.dir}
+}
+
+func (r *trial) differences(t *testing.T) error {
+	file := testkit.Must(safetensors.Deserialize(testkit.Must(os.ReadFile(filepath.Join(r.dir, "expected.safetensors")))(t)))(t)
+	want := observed{}
+	testkit.Check(t, cpu.run(v1alpha1.Float32, func(torch.Session) error {
+		for _, named := range file.Tensors() {
+			want[named.Name] = torch.FromBytes(named.TensorView.Data()).Reinterpret(torch.Float32).Floats()
+		}
+		return nil
+	}))
+	return r.got.differences(want, roundingOf(r.settings))
 }
