@@ -86,15 +86,16 @@ manifest: $(call conda,kubernetes)
 	@mkdir -p dist
 	$(KUBECTL) kustomize config/default | sed 's|: localhost/pgmbench|: $(REGISTRY)/pgmbench|' >dist/install.yaml
 
-dist: | need-go ## Write dist/: install.yaml for REGISTRY, the plugin for Linux and macOS, and checksums
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+dist: | need-go ## Write dist/: install.yaml for REGISTRY, the plugin for PLATFORMS, and checksums
 	rm -rf dist
 	@$(MAKE) manifest
-	for os in linux darwin; do for arch in amd64 arm64; do \
+	for platform in $(PLATFORMS); do os=$${platform%/*} arch=$${platform#*/}; \
 		GOOS=$$os GOARCH=$$arch $(STATIC_BUILD) -trimpath -ldflags '-s -w' -o dist/kubectl-pgm ./cmd/pgm; \
 		ln -s kubectl-pgm dist/pgm; ln -s kubectl-pgm dist/kubectl_complete-pgm; \
 		tar -czf dist/kubectl-pgm_$(VERSION)_$${os}_$$arch.tar.gz LICENSE -C dist kubectl-pgm pgm kubectl_complete-pgm; \
 		rm dist/kubectl-pgm dist/pgm dist/kubectl_complete-pgm; \
-	done; done
+	done
 	cd dist && sha256sum install.yaml *.tar.gz >checksums.txt
 
 IMAGES ?= pgmbench pgmbench-trainer pgmbench-trainer-cuda

@@ -41,7 +41,7 @@ var _ = Describe("make demo", func() {
 		Eventually(demo).WithTimeout(15*time.Minute).Should(gexec.Exit(0), func() string { return string(demo.Err.Contents()) })
 		Expect(demo.Out).To(gbytes.Say(`quickstart +Succeeded +2/2`))
 		accuracies := func(regime string) (validation, test float64) {
-			row := regexp.MustCompile(`wren +` + regime + ` +1 +Succeeded +\d+ +([\d.]+) +([\d.]+)`).FindStringSubmatch(string(demo.Out.Contents()))
+			row := regexp.MustCompile(regime + ` +1 +Succeeded +\d+ +([\d.]+) +([\d.]+)`).FindStringSubmatch(string(demo.Out.Contents()))
 			Expect(row).NotTo(BeEmpty())
 			return testkit.Must(strconv.ParseFloat(row[1], 64))(GinkgoT()), testkit.Must(strconv.ParseFloat(row[2], 64))(GinkgoT())
 		}
@@ -53,7 +53,7 @@ var _ = Describe("make demo", func() {
 
 	It("leaves nothing behind after Ctrl-C", func() {
 		Eventually(demo.Out).Should(gbytes.Say("quickstart created"))
-		Eventually(leftovers).Should(ContainElement(HaveSuffix("pgm-trainer\x00train\x00")))
+		Eventually(demo.Err).Should(gbytes.Say("wren on .*: epoch"))
 		pressCtrlC(demo)
 		Expect(demo.ExitCode()).NotTo(BeZero())
 	})
@@ -64,12 +64,13 @@ func pressCtrlC(session *gexec.Session) {
 	Eventually(session).Should(gexec.Exit())
 }
 
-// leftovers lists the demo's folders, and the processes that run programs of this checkout.
+// leftovers lists the demo's folders, and the processes that run programs of this checkout or its images.
 func leftovers() []string {
 	found, _ := filepath.Glob(testkit.Path(".tools", "demo-*")) // both patterns are valid
 	processes, _ := filepath.Glob("/proc/[0-9]*/cmdline")
 	for _, process := range processes {
-		if line, _ := os.ReadFile(process); strings.HasPrefix(string(line), testkit.Path()+"/") { // it may have just ended
+		line, _ := os.ReadFile(process) // it may have just ended
+		if strings.HasPrefix(string(line), testkit.Path()+"/") || strings.HasPrefix(string(line), "/opt/pgmbench/") {
 			found = append(found, string(line))
 		}
 	}

@@ -1,11 +1,11 @@
 // All that needs CUDA's headers: streams and graphs.
 #include <ATen/Context.h>
 #include <ATen/cuda/CUDAGraph.h>
+#include <c10/core/Event.h>
 #include <c10/cuda/CUDACachingAllocator.h>
-#include <c10/cuda/CUDAEvent.h>
 #include <c10/cuda/CUDAGuard.h>
 
-#include <array>
+#include <deque>
 #include <memory>
 
 #include "session.h"
@@ -18,8 +18,7 @@ struct State {
   c10::cuda::CUDAStream work = c10::cuda::getStreamFromPool(false, 0);
   c10::cuda::CUDAStream copies = c10::cuda::getStreamFromPool(false, 0);
   // Where the work stream was at each of the last uploads.
-  std::array<c10::cuda::CUDAEvent, 4> milestones;
-  size_t uploads = 0;
+  std::deque<c10::Event> milestones;
   std::unique_ptr<at::cuda::CUDAGraph> graph;
 };
 
@@ -44,13 +43,16 @@ void close() {
 
 at::Tensor upload(const at::Tensor& bytes) {
   // The host may be a few steps ahead, so the GPU always has work, and pinned memory stays bounded.
-  auto& milestone = state->milestones[state->uploads++ % state->milestones.size()];
-  milestone.synchronize();
-  milestone.record(state->work);
+  constexpr size_t most_ahead = 4;
+  if (state->milestones.size() == most_ahead) {
+    state->milestones.front().synchronize();
+    state->milestones.pop_front();
+  }
+  state->milestones.emplace_back(c10::kCUDA).record(state->work);
 
   c10::cuda::CUDAStreamGuard guard(state->copies);
   const auto uploaded = bytes.pin_memory().to(device, at::kByte, /*non_blocking=*/true);
-  c10::cuda::CUDAEvent arrived;
+  c10::Event arrived(c10::kCUDA);
   arrived.record(state->copies);
   arrived.block(state->work);
   uploaded.record_stream(state->work);
