@@ -7,7 +7,7 @@ spec:
   dataset:
     regimes: [Neutral, HeldOutShapeColor]
     imageSize: 32
-    train: 90000
+    train: 60000
     validation: 2000
     test: 4000
     generated: {maxRules: 1, distractors: false}
@@ -21,7 +21,7 @@ spec:
         relationWidth: 64
         hiddenWidth: 64
         dropout: 0
-  training: {maxEpochs: 4}
+  training: {maxEpochs: 5}
   parallelism: 2
   pod:
     gpus: 0

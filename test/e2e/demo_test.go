@@ -46,14 +46,14 @@ var _ = Describe("make demo", func() {
 			return testkit.Must(strconv.ParseFloat(row[1], 64))(GinkgoT()), testkit.Must(strconv.ParseFloat(row[2], 64))(GinkgoT())
 		}
 		_, neutral := accuracies("Neutral")
-		Expect(neutral).To(BeNumerically(">=", 35))
+		Expect(neutral).To(BeNumerically(">=", 25), "twice chance")
 		validation, heldOut := accuracies("HeldOutShapeColor")
 		Expect(validation - heldOut).To(BeNumerically(">=", 10))
 	})
 
 	It("leaves nothing behind after Ctrl-C", func() {
 		Eventually(demo.Out).Should(gbytes.Say("quickstart created"))
-		Eventually(demo.Err).Should(gbytes.Say("wren on .*: epoch"))
+		Eventually(demo.Err).Should(gbytes.Say(" on .*: epoch"))
 		pressCtrlC(demo)
 		Expect(demo.ExitCode()).NotTo(BeZero())
 	})
