@@ -20,6 +20,8 @@ build_binding() {
   local torch site source=trainer-image/torch/csrc
   torch=$("$python" -c 'import torch; print(torch.__path__[0])')
   site=$(dirname "$torch")
+  # conda keeps libtorch in its prefix, not in the package.
+  [[ -d $torch/include/ATen/core ]] || torch=$("$python" -c 'import sys; print(sys.prefix)')
   local flags=("$source/no_cuda.cc")
   if [[ $device == cuda ]]; then
     flags=("$source/cuda.cc" -isystem "$site/nvidia/cu13/include" -idirafter "$site/triton/backends/nvidia/include"
