@@ -3,6 +3,8 @@ package controllers_test
 import (
 	"context"
 	"strings"
+	"syscall"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -102,6 +104,20 @@ var _ = Describe("A run", func() {
 		b.Apply(oneRun + "retries: 0")
 		Eventually(ctx, b.State).Should(MatchRegexp("^Pending: .*FailedCreate.*exceeded quota: gpus"))
 		b.Do("", "delete", "quota", "gpus")
+		finishAll(plane.Finished)
+		Expect(b.State()).To(Equal(done))
+	})
+
+	It("gets a new Job if the Job controller stalls on its old one", func() {
+		signal := func(s syscall.Signal) { Expect(cluster.ControllerManager.Process.Signal(s)).To(Succeed()) }
+		signal(syscall.SIGSTOP)
+		DeferCleanup(signal, syscall.SIGCONT)
+		b.Apply(oneRun + "retries: 0")
+		Eventually(jobUIDs).Should(HaveLen(1))
+		stalled, started := b.Jobs()[0], time.Now().Add(-time.Minute).Format(time.RFC3339)
+		b.Do("", "patch", "job", stalled.Name, "--subresource=status", "--type=merge", "--patch", "status: {startTime: '"+started+"'}")
+		Eventually(jobUIDs).Should(ConsistOf(Not(Equal(stalled.UID))))
+		signal(syscall.SIGCONT)
 		finishAll(plane.Finished)
 		Expect(b.State()).To(Equal(done))
 	})

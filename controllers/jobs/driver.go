@@ -58,15 +58,16 @@ func (d *Driver) Drive(ctx context.Context, w Work) (Step, error) {
 		}
 		step = decide(w, s)
 	}
-	switch step.action {
-	case create:
+	if step.action == create {
 		return d.create(ctx, w.Want)
-	case remove:
+	}
+	if step.action == wait {
+		d.probe(ctx, &step)
+	}
+	if step.action == remove {
 		if err := d.Remove(ctx, s.job); err != nil {
 			return Step{}, err
 		}
-	case wait:
-		d.probe(ctx, &step)
 	}
 	return step, nil
 }
@@ -84,10 +85,10 @@ func (d *Driver) Settle(ctx context.Context, run *v1alpha1.PGMRun) (time.Duratio
 	return 0, d.Remove(ctx, s.job)
 }
 
-// Remove deletes a Job and its pods.
+// Remove deletes a Job and its pods, unless the Job has changed since it was read.
 func (d *Driver) Remove(ctx context.Context, job *batchv1.Job) error {
 	return client.IgnoreNotFound(d.Client.Delete(ctx, job,
-		client.PropagationPolicy(metav1.DeletePropagationBackground), client.Preconditions{UID: &job.UID}))
+		client.PropagationPolicy(metav1.DeletePropagationBackground), client.Preconditions{UID: &job.UID, ResourceVersion: &job.ResourceVersion}))
 }
 
 func (d *Driver) look(ctx context.Context, key client.ObjectKey) (seen, error) {

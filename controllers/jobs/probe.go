@@ -71,16 +71,21 @@ func (d *Driver) readEvents(ctx context.Context, step *Step) error {
 		return errors.New("too many runs are waiting to list the events of each")
 	}
 	events, err := d.Core.Events(step.silent.GetNamespace()).List(ctx, metav1.ListOptions{
-		FieldSelector: "type=Warning,involvedObject.uid=" + string(step.silent.GetUID()),
+		FieldSelector: "involvedObject.uid=" + string(step.silent.GetUID()),
 	})
 	if err != nil {
 		return err
 	}
+	hadPod := slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return e.Reason == "SuccessfulCreate" })
 	// A pod that could not be scheduled says so itself, so such an event is out of date.
-	warnings := slices.DeleteFunc(events.Items, func(e corev1.Event) bool { return e.Reason == "FailedScheduling" })
+	warnings := slices.DeleteFunc(events.Items, func(e corev1.Event) bool {
+		return e.Type != corev1.EventTypeWarning || e.Reason == "FailedScheduling"
+	})
 	if len(warnings) > 0 {
 		last := slices.MaxFunc(warnings, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) })
 		step.Verdict = pending(asReason(last.Reason), last.Reason+": "+refusedPod.ReplaceAllString(last.Message, "the pod is"))
+	} else if step.stalled && !hadPod {
+		step.action = remove
 	}
 	return nil
 }

@@ -60,8 +60,9 @@ func (c *Cluster) Kubectl(input string, arguments ...string) string {
 // Plane is a running control plane.
 type Plane struct {
 	*Cluster
-	dir string
-	api *envtest.APIServer
+	ControllerManager *Process
+	dir               string
+	api               *envtest.APIServer
 }
 
 const auditPolicy = `apiVersion: audit.k8s.io/v1
@@ -88,7 +89,8 @@ func Start(t testkit.T) *Plane {
 	p.Cluster = Connect(t, p.path("kubeconfig"))
 	p.Kubectl("", "apply", "-k", testkit.Path("config", "default"))
 	p.Kubectl("", "wait", "crd", "--all", "--for=condition=Established")
-	p.Process(testkit.Tool(t, "kubernetes/bin/kube-controller-manager"), "--kubeconfig", p.Kubeconfig, "--leader-elect=false", "--secure-port=0",
+	p.ControllerManager = p.Process(testkit.Tool(t, "kubernetes/bin/kube-controller-manager"),
+		"--kubeconfig", p.Kubeconfig, "--leader-elect=false", "--secure-port=0",
 		"--controllers=job,garbagecollector,resourcequota,clusterrole-aggregation", "--kube-api-qps=2000", "--kube-api-burst=2000")
 	return p
 }
