@@ -21,7 +21,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PGM = str(ROOT / "bin" / "pgm")
 REGIMES = "Neutral Interpolation Extrapolation HeldOutShapeColor HeldOutLineType HeldOutTriples".split()
 REGIMES += ["HeldOutTriplePairs", "HeldOutAttributePairs"]
-QUICK_START = {"channels": 16, "embeddingWidth": 64, "relationWidth": 64, "hiddenWidth": 64, "dropout": 0}
+QUICK_START = {"channels": 16, "embeddingWidth": 32, "relationWidth": 96, "hiddenWidth": 96, "dropout": 0}
 
 Rate = Callable[[], float]
 Row = tuple[str, Rate, Rate]

@@ -17,11 +17,11 @@ spec:
       parameters:
         learningRate: 6e-4
         channels: 16
-        embeddingWidth: 64
-        relationWidth: 64
-        hiddenWidth: 64
+        embeddingWidth: 32
+        relationWidth: 96
+        hiddenWidth: 96
         dropout: 0
-  training: {maxEpochs: 5}
+  training: {maxEpochs: 4}
   parallelism: 2
   pod:
     gpus: 0

@@ -15,18 +15,18 @@ spec:
       - HeldOutShapeColor
       - Extrapolation
     imageSize: 32
-    train: 90000
+    train: 60000
     validation: 2000
     test: 4000
     generated: {maxRules: 2, distractors: false}
   models:
     - name: wren
       architecture: WReN
-      parameters: {learningRate: 6e-4, channels: 16, embeddingWidth: 64, relationWidth: 64, hiddenWidth: 64, dropout: 0}
+      parameters: {learningRate: 6e-4, channels: 16, embeddingWidth: 32, relationWidth: 96, hiddenWidth: 96, dropout: 0}
     - name: wren-aux
       architecture: WReN
-      parameters: {learningRate: 6e-4, channels: 16, embeddingWidth: 64, relationWidth: 64, hiddenWidth: 64, dropout: 0, beta: 10}
-  training: {maxEpochs: 5}
+      parameters: {learningRate: 6e-4, channels: 16, embeddingWidth: 32, relationWidth: 96, hiddenWidth: 96, dropout: 0, beta: 10}
+  training: {maxEpochs: 4}
   parallelism: 2
   pod:
     gpus: 0
@@ -41,7 +41,7 @@ spec:
   dataset:
     regimes: [Neutral]
     imageSize: 32
-    train: 90000
+    train: 60000
     validation: 2000
     test: 4000
     generated: {maxRules: 2, distractors: false}
@@ -58,7 +58,7 @@ spec:
     - name: scl
       architecture: SCL
       parameters: {learningRate: 2e-3, batchSize: 32, channels: 8, hiddenWidth: 64, weightDecay: 0}
-  training: {maxEpochs: 5}
+  training: {maxEpochs: 4}
   parallelism: 1
   pod:
     gpus: 0

@@ -46,7 +46,7 @@ var _ = Describe("make demo", func() {
 			return testkit.Must(strconv.ParseFloat(row[1], 64))(GinkgoT()), testkit.Must(strconv.ParseFloat(row[2], 64))(GinkgoT())
 		}
 		_, neutral := accuracies("Neutral")
-		Expect(neutral).To(BeNumerically(">=", 25), "twice chance")
+		Expect(neutral).To(BeNumerically(">=", 35))
 		validation, heldOut := accuracies("HeldOutShapeColor")
 		Expect(validation - heldOut).To(BeNumerically(">=", 10))
 	})

@@ -1,19 +1,16 @@
-# Builds $(OUT)/libpgmtorch.so against the libtorch at $(TORCH): a conda prefix, or a PyTorch wheel's torch folder.
-# If that libtorch has CUDA, so has the library; CUDA_INCLUDE then lists the folders of CUDA's headers.
+# Builds $(OUT)/libpgmtorch.so against the libtorch of the conda prefix $(TORCH). If that has CUDA, so has the library.
 
 HERE := $(dir $(lastword $(MAKEFILE_LIST)))
-RPATH ?= $(TORCH)/lib
-CUDA_INCLUDE ?= $(TORCH)/targets/x86_64-linux/include
 HAS_CUDA := $(wildcard $(TORCH)/lib/libtorch_cuda.so)
 
 OBJECTS := $(addprefix $(OUT)/,binding.o session.o $(if $(HAS_CUDA),cuda.o,no_cuda.o))
-INCLUDE := $(TORCH)/include $(if $(HAS_CUDA),$(CUDA_INCLUDE))
+INCLUDE := $(TORCH)/include $(if $(HAS_CUDA),$(TORCH)/targets/x86_64-linux/include)
 LIBRARIES := -ltorch_cpu -lc10 $(if $(HAS_CUDA),-ltorch_cuda -lc10_cuda -l:libcudart.so.13)
 
 # The CUDA kernels register themselves when loaded, so their library must stay linked although nothing names them.
 # An old-style rpath also serves the libraries that these need.
 $(OUT)/libpgmtorch.so: $(OBJECTS)
-	$(CXX) -shared -o $@ $^ -L$(TORCH)/lib $(LDFLAGS) -Wl,--no-as-needed,--disable-new-dtags $(LIBRARIES) -Wl,-rpath,$(RPATH)
+	$(CXX) -shared -o $@ $^ -L$(TORCH)/lib $(LDFLAGS) -Wl,--no-as-needed,--disable-new-dtags $(LIBRARIES) -Wl,-rpath,$(TORCH)/lib
 
 $(OUT)/%.o: $(HERE)%.cc $(wildcard $(HERE)*.h) $(TORCH)/lib/libc10.so
 	@mkdir -p $(OUT)
