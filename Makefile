@@ -14,7 +14,7 @@ STATIC_BUILD := CGO_ENABLED=0 go build
 TEST_TOOLS := $(foreach n,pytorch kubernetes s3,$(call conda,$(n))) $(call gotool,etcd)
 NODE_TOOLS := $(foreach n,kubernetes node,$(call conda,$(n))) $(foreach n,etcd containerd,$(call gotool,$(n)))
 
-.PHONY: help demo build binding binding-cuda test test-e2e lint bench bench-operator generate check-generated \
+.PHONY: help demo build binding binding-cuda test test-e2e test-kueue lint bench bench-operator generate check-generated \
 	cluster-tool cluster-up cluster-down dist manifest images push deploy undeploy clean
 
 help: ## List the targets
@@ -41,8 +41,11 @@ test: build $(TEST_TOOLS) ## Run all tests that need no root
 test-e2e: build cluster-tool $(NODE_TOOLS) $(call conda,pytorch) manifest ## Run the end-to-end tests on real pods, as root
 	go test -tags e2e -count 1 -timeout 25m -v ./test/e2e -ginkgo.v $(E2E_FLAGS)
 
+test-kueue: build $(TEST_TOOLS) $(call gotool,kueue) ## Test queueName with Kueue's own controller
+	go test -tags kueue -count 1 ./controllers -ginkgo.focus 'own controller'
+
 lint: $(call conda,lint) $(call conda,pytorch) binding | need-go ## Run the linters
-	go vet -tags e2e,gpu ./...
+	go vet -tags e2e,gpu,kueue ./...
 	$(TOOLS)/lint/bin/golangci-lint run
 	$(TOOLS)/lint/bin/ruff check .
 	$(TOOLS)/lint/bin/ruff format --check .
