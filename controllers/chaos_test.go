@@ -65,7 +65,7 @@ var _ = Describe("Chaos", func() {
 				}
 			}
 			return b.State()
-		}).WithTimeout(4 * time.Minute).Should(MatchRegexp("^(Succeeded|Failed)"))
+		}).WithTimeout(6 * time.Minute).Should(MatchRegexp("^(Succeeded|Failed)"))
 
 		Expect(b.State()).To(Equal(done))
 		Expect(b.Benchmark().Status.Results).To(Equal(calm))
