@@ -10,7 +10,9 @@ REGISTRY ?= localhost
 ENGINE ?= $(firstword $(foreach e,docker podman buildah,$(shell command -v $(e))))
 KUBECTL := $(TOOLS)/kubernetes/bin/kubectl
 PYTHON := $(TOOLS)/pytorch/bin/python
-STATIC_BUILD := CGO_ENABLED=0 go build
+# With these tags, builds with and without cgo share their compiled packages, which saves minutes.
+TAGS := -tags netgo,osusergo
+STATIC_BUILD := CGO_ENABLED=0 go build $(TAGS)
 TEST_TOOLS := $(foreach n,pytorch kubernetes s3,$(call conda,$(n))) $(call gotool,etcd)
 NODE_TOOLS := $(foreach n,kubernetes node,$(call conda,$(n))) $(foreach n,etcd containerd,$(call gotool,$(n)))
 
@@ -25,7 +27,7 @@ demo: build cluster-tool ## Run the quick start on a throwaway cluster, and prin
 
 build: binding | need-go ## Build bin/manager, bin/pgm (also as bin/kubectl-pgm) and bin/pgm-trainer
 	$(STATIC_BUILD) -o bin/ ./cmd/manager ./cmd/pgm
-	go build -o bin/pgm-trainer ./trainer-image
+	go build $(TAGS) -o bin/pgm-trainer ./trainer-image
 	@ln -sf pgm bin/kubectl-pgm && ln -sf pgm bin/kubectl_complete-pgm
 
 binding: $(call conda,libtorch) | need-g++
@@ -36,16 +38,16 @@ binding-cuda: $(call conda,libtorch-cuda) build ## Build bin/cuda/pgm-trainer ag
 	cp bin/pgm-trainer bin/cuda/
 
 test: build $(TEST_TOOLS) ## Run all tests that need no root
-	go test -timeout 20m ./...
+	go test $(TAGS) -timeout 20m ./...
 
 test-e2e: build cluster-tool $(NODE_TOOLS) $(call conda,pytorch) manifest ## Run the end-to-end tests on real pods, as root
-	go test -tags e2e -count 1 -timeout 25m -v ./test/e2e -ginkgo.v $(E2E_FLAGS)
+	go test $(TAGS),e2e -count 1 -timeout 25m -v ./test/e2e -ginkgo.v $(E2E_FLAGS)
 
 test-kueue: build $(TEST_TOOLS) $(call gotool,kueue) ## Test queueName with Kueue's own controller
-	go test -tags kueue -count 1 ./controllers -ginkgo.focus 'own controller'
+	go test $(TAGS),kueue -count 1 ./controllers -ginkgo.focus 'own controller'
 
 lint: $(call conda,lint) $(call conda,pytorch) binding | need-go ## Run the linters
-	go vet -tags e2e,gpu,kueue ./...
+	go vet $(TAGS),e2e,gpu,kueue ./...
 	$(TOOLS)/lint/bin/golangci-lint run
 	$(TOOLS)/lint/bin/ruff check .
 	$(TOOLS)/lint/bin/ruff format --check .
@@ -56,12 +58,12 @@ bench: build $(call conda,pytorch) ## Time the trainer and the data beside PyTor
 	$(PYTHON) hack/bench.py $(if $(ONLY),--only $(ONLY))
 
 bench-operator: build $(TEST_TOOLS) ## Time the operator beside bare Jobs, on a real API server
-	go test ./test/scale -run '^$$' -bench . -benchtime 1x -timeout 30m
+	go test $(TAGS) ./test/scale -run '^$$' -bench . -benchtime 1x -timeout 30m
 
 generate: $(call gotool,controller-gen) ## Write the CRDs, the operator's role and the deep-copy code from the Go source
 	$(TOOLS)/controller-gen/controller-gen object crd:allowDangerousTypes=true rbac:roleName=pgmbench-manager \
 		paths=./api/... paths=./controllers/... output:crd:dir=config/crd output:rbac:dir=config/rbac
-	go run ./hack/crdrules config/crd/pgm*.yaml
+	go run $(TAGS) ./hack/crdrules config/crd/pgm*.yaml
 
 GENERATED := api/v1alpha1/zz_generated.deepcopy.go config/crd/pgm*.yaml config/rbac/role.yaml
 check-generated: ## Fail if generated files or go.mod are stale

@@ -59,6 +59,17 @@ var _ = Describe("make demo", func() {
 	})
 })
 
+var _ = It("The demo without root says so, and runs the same file with no cluster", func() {
+	checkout := scratchCheckout()
+	for _, built := range []string{"bin", ".tools"} {
+		Expect(os.Symlink(testkit.Path(built), filepath.Join(checkout, built))).To(Succeed())
+	}
+	// In a user namespace of its own, the demo is nobody, but can still read this checkout.
+	command := exec.Command("unshare", "--user", testkit.Path("hack", "demo.sh"))
+	command.Dir = checkout
+	Expect(command.CombinedOutput()).To(MatchRegexp(`(?s)^No cluster here: .*root.*\nNeutral +wren +\d.*\nHeldOutShapeColor +wren +\d`))
+})
+
 func pressCtrlC(session *gexec.Session) {
 	Expect(syscall.Kill(-session.Command.Process.Pid, syscall.SIGINT)).To(Succeed())
 	Eventually(session).Should(gexec.Exit())

@@ -30,6 +30,8 @@ func manualSpecs() {
 	for _, page := range pages {
 		It(filepath.Base(page)+" has commands, manifests and links that work", func() {
 			text, checkout := string(testkit.Must(os.ReadFile(page))(GinkgoT())), scratchCheckout()
+			Expect(os.Mkdir(filepath.Join(checkout, ".cluster"), 0o700)).To(Succeed())
+			Expect(os.WriteFile(filepath.Join(checkout, ".cluster", "kubeconfig"), onlyFile(cluster.Kubeconfig), 0o600)).To(Succeed())
 			run := func(script, input string) {
 				command := exec.Command("bash", "-euo", "pipefail", "-c", checkedMake+script)
 				command.Dir, command.Stdin = checkout, strings.NewReader(input)
@@ -59,12 +61,10 @@ func manualSpecs() {
 func scratchCheckout() string {
 	dir := GinkgoT().TempDir()
 	Expect(os.CopyFS(filepath.Join(dir, "config"), os.DirFS(testkit.Path("config")))).To(Succeed())
-	Expect(os.Mkdir(filepath.Join(dir, ".cluster"), 0o700)).To(Succeed())
 	const quickStart = "config/samples/quickstart.yaml"
 	for name, text := range map[string][]byte{
-		"Makefile":            onlyFile(testkit.Path("Makefile")),
-		".cluster/kubeconfig": onlyFile(cluster.Kubeconfig),
-		quickStart:            bytes.ReplaceAll(onlyFile(dir, quickStart), []byte("000\n"), []byte("0\n")),
+		"Makefile": onlyFile(testkit.Path("Makefile")),
+		quickStart: bytes.ReplaceAll(onlyFile(dir, quickStart), []byte("000\n"), []byte("0\n")),
 	} {
 		Expect(os.WriteFile(filepath.Join(dir, name), text, 0o600)).To(Succeed())
 	}
