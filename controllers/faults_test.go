@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 	"syscall"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -114,8 +113,8 @@ var _ = Describe("A run", func() {
 		DeferCleanup(signal, syscall.SIGCONT)
 		b.Apply(oneRun + "retries: 0")
 		Eventually(jobUIDs).Should(HaveLen(1))
-		stalled, started := b.Jobs()[0], time.Now().Add(-time.Minute).Format(time.RFC3339)
-		b.Do("", "patch", "job", stalled.Name, "--subresource=status", "--type=merge", "--patch", "status: {startTime: '"+started+"'}")
+		stalled := b.Jobs()[0]
+		b.Do("", "patch", "job", stalled.Name, "--subresource=status", "--type=merge", "--patch", "status: {startTime: '2018-07-11T00:00:00Z'}")
 		Eventually(jobUIDs).Should(ConsistOf(Not(Equal(stalled.UID))))
 		signal(syscall.SIGCONT)
 		finishAll(plane.Finished)

@@ -54,7 +54,7 @@ func NewManager(ctx context.Context, api *rest.Config, options ctrl.Options, con
 	}
 	shared := reconciler{
 		client: manager.GetClient(), events: manager.GetEventRecorder("pgmbench"), images: config.Images,
-		driver: &jobs.Driver{Client: manager.GetClient(), Core: core, ProbeInterval: config.ProbeInterval, EventBudget: jobs.NewEventBudget()},
+		driver: jobs.NewDriver(manager.GetClient(), core, config.ProbeInterval),
 	}
 	return manager, errors.Join(
 		jobs.IndexPods(ctx, manager.GetFieldIndexer()),

@@ -22,11 +22,6 @@ const (
 	// settleTime is how long a pod may outlive its trainer before a sidecar is to blame. It is less than the 10 s that
 	// a Job waits before its first retry.
 	settleTime = 8 * time.Second
-	// stallTime is how long a Job may go without a pod or a reason before it is replaced. The Job controller can stall
-	// for good on a Job that took the name of one just deleted: kubernetes/kubernetes#131917.
-	stallTime = 30 * time.Second
-	// eventLife is how long a Job's events can be trusted to be there. The API server's default is an hour.
-	eventLife = 30 * time.Minute
 )
 
 // Reasons for waits that are no fault.
@@ -73,8 +68,6 @@ type Step struct {
 	running *corev1.Pod
 	// silent is a Job or pod that is not getting anywhere, and only its events can say why.
 	silent metav1.Object
-	// stalled says that the silent Job is to be replaced, unless its events give a cause or tell of an earlier pod.
-	stalled bool
 }
 
 func pending(reason, message string) health.Verdict {
@@ -131,7 +124,7 @@ func decideForJob(w Work, s seen) Step {
 	case live == nil && last != nil:
 		return Step{Verdict: pending("Retrying", "retrying after: "+last.Message)}
 	case live == nil:
-		return Step{Verdict: starting, silent: s.job, stalled: isStalled(s.job, s.now)}
+		return Step{Verdict: starting, silent: s.job}
 	}
 
 	running := health.Verdict{Phase: v1alpha1.Running, Reason: "Training", Message: "training"}
@@ -151,16 +144,6 @@ func decideForJob(w Work, s seen) Step {
 		return restart(w.Restarts < int(ptr.Deref(w.Want.Spec.BackoffLimit, 0)), own.Verdict)
 	}
 	return Step{Verdict: starting, action: remove}
-}
-
-// isStalled reports whether the Job controller took up the Job a while ago, and has no pod to show for it.
-func isStalled(job *batchv1.Job, now time.Time) bool {
-	status := &job.Status
-	if status.StartTime == nil || status.Active+status.Failed+status.Succeeded > 0 {
-		return false
-	}
-	age := now.Sub(status.StartTime.Time)
-	return stallTime < age && age < eventLife
 }
 
 func restart(allowed bool, otherwise health.Verdict) Step {

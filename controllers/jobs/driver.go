@@ -33,8 +33,14 @@ type Driver struct {
 	Core coreclient.CoreV1Interface
 	// ProbeInterval is the time between reads of a pod's log or events.
 	ProbeInterval time.Duration
-	// EventBudget comes from NewEventBudget.
-	EventBudget *rate.Limiter
+
+	eventBudget *rate.Limiter
+	stalls      stalls
+}
+
+// NewDriver makes a Driver, which reconcilers may share.
+func NewDriver(cached client.Client, core coreclient.CoreV1Interface, probeInterval time.Duration) *Driver {
+	return &Driver{cached, core, probeInterval, newEventBudget(), newStalls()}
 }
 
 // IndexPods lets a Driver find pods in the cache.

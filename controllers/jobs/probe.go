@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	apiwait "k8s.io/apimachinery/pkg/util/wait"
@@ -24,9 +25,9 @@ const (
 	probeTimeout = 5 * time.Second
 )
 
-// NewEventBudget bounds lists of events. Each is a scan of its namespace in etcd, so on a cluster that is slow to start
+// newEventBudget bounds lists of events. Each is a scan of its namespace in etcd, so on a cluster that is slow to start
 // pods, a list for every waiting run would slow it further.
-func NewEventBudget() *rate.Limiter { return rate.NewLimiter(rate.Every(2*time.Second), 10) }
+func newEventBudget() *rate.Limiter { return rate.NewLimiter(rate.Every(2*time.Second), 10) }
 
 // probe adds what no watch brings: a running pod's progress, or the events that say why nothing starts.
 func (d *Driver) probe(ctx context.Context, step *Step) {
@@ -67,24 +68,21 @@ func (d *Driver) readProgress(ctx context.Context, step *Step) error {
 var refusedPod = regexp.MustCompile(`pods "[^"]*" is`)
 
 func (d *Driver) readEvents(ctx context.Context, step *Step) error {
-	if !d.EventBudget.Allow() {
+	if !d.eventBudget.Allow() {
 		return errors.New("too many runs are waiting to list the events of each")
 	}
 	events, err := d.Core.Events(step.silent.GetNamespace()).List(ctx, metav1.ListOptions{
-		FieldSelector: "involvedObject.uid=" + string(step.silent.GetUID()),
+		FieldSelector: "type=Warning,involvedObject.uid=" + string(step.silent.GetUID()),
 	})
 	if err != nil {
 		return err
 	}
-	hadPod := slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return e.Reason == "SuccessfulCreate" })
 	// A pod that could not be scheduled says so itself, so such an event is out of date.
-	warnings := slices.DeleteFunc(events.Items, func(e corev1.Event) bool {
-		return e.Type != corev1.EventTypeWarning || e.Reason == "FailedScheduling"
-	})
+	warnings := slices.DeleteFunc(events.Items, func(e corev1.Event) bool { return e.Reason == "FailedScheduling" })
 	if len(warnings) > 0 {
 		last := slices.MaxFunc(warnings, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) })
 		step.Verdict = pending(asReason(last.Reason), last.Reason+": "+refusedPod.ReplaceAllString(last.Message, "the pod is"))
-	} else if step.stalled && !hadPod {
+	} else if job, isJob := step.silent.(*batchv1.Job); isJob && d.stalls.isStalled(job, time.Now()) {
 		step.action = remove
 	}
 	return nil
