@@ -55,7 +55,7 @@ func breakdownTables(groups []group) (tables []Table) {
 	for _, dimension := range distinct(groups, func(g group) string { return g.Dimension }) {
 		own := slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return g.Dimension != dimension })
 		models := distinct(own, func(g group) string { return g.Model })
-		t := Table{Title: dimensionTitles[dimension] + ", in percent (of answers)", Header: append([]string{"Regime", "Group"}, models...)}
+		t := Table{Title: dimensionTitles[dimension] + ", in percent (and number of answers)", Header: append([]string{"Regime", "Group"}, models...)}
 		rows := map[rowKey][]string{}
 		for _, g := range own {
 			key := rowKey{g.Regime, g.Group}

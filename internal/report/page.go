@@ -30,7 +30,7 @@ var (
 
 // WriteHTML writes the report as one page that loads nothing and runs no script.
 func (s *Study) WriteHTML(w io.Writer) error {
-	page, err := template.New("page").Parse(pageText)
+	page, err := template.New("page").Funcs(template.FuncMap{"splitAfter": strings.SplitAfter}).Parse(pageText)
 	if err != nil {
 		return err
 	}
