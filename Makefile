@@ -46,6 +46,8 @@ test-e2e: build cluster-tool $(NODE_TOOLS) $(call conda,pytorch) manifest ## Run
 test-kueue: build $(TEST_TOOLS) $(call gotool,kueue) ## Test queueName with Kueue's own controller
 	go test $(TAGS),kueue -count 1 ./controllers -ginkgo.focus 'own controller'
 
+# golangci-lint caches findings with their paths, so a cache shared by two checkouts reports on the other one's files.
+lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
 lint: $(call conda,lint) $(call conda,pytorch) binding | need-go ## Run the linters
 	go vet $(TAGS),e2e,gpu,kueue ./...
 	$(TOOLS)/lint/bin/golangci-lint run
