@@ -40,6 +40,10 @@ func TestRunTrainsOnlyWhatIsMissingAndItsOutputCanBeRead(t *testing.T) {
 		t.Errorf("want two runs, of which the first is not started again, and got %+v", status)
 	}
 
+	if said := w.pgm(specs.Manifest("b", tiny+wren+"seeds: [1, 2, 3], suspend: true"), "run -f - --out out"); !strings.Contains(said, "2 of 3 runs have a result") {
+		t.Errorf("suspended, it says %s", said)
+	}
+
 	printed := w.pgm(specs.Manifest("b", tiny+wren+"seeds: [1, 2]"), "run -f - -o json --out out")
 	if a, b := w.pgm("", "results -f out"), w.pgm(printed, "results -f -"); a != b || !strings.Contains(a, "±") {
 		t.Errorf("from the folder:\n%s\nfrom the JSON:\n%s", a, b)

@@ -122,7 +122,7 @@ func decideForJob(w Work, s seen) Step {
 	case live == nil && ptr.Deref(s.job.Spec.Suspend, false):
 		return Step{Verdict: pending(ReasonQueued, "waiting for admission to the queue "+s.job.Labels[QueueLabel])}
 	case live == nil && last != nil:
-		return Step{Verdict: pending("Retrying", "retrying after: "+last.Message)}
+		return Step{Verdict: pending("Retrying", "retrying after: "+last.Message), silent: s.job}
 	case live == nil:
 		return Step{Verdict: starting, silent: s.job}
 	}

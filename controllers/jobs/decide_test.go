@@ -85,5 +85,8 @@ func TestDecide(t *testing.T) {
 		if got := fmt.Sprintln([]string{"wait", "create", "remove"}[step.action], step.Phase, step.Message); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+		if step.Reason == "Retrying" && step.silent == nil {
+			t.Errorf("%s: nothing would notice if the retry never came", name)
+		}
 	}
 }

@@ -21,7 +21,8 @@ func TestOnlyAJobThatStaysIdleIsStalled(t *testing.T) {
 		"changed in between":         {batchv1.JobStatus{StartTime: started}, time.Minute, true, false},
 		"not yet taken up":           {batchv1.JobStatus{}, time.Minute, false, false},
 		"with a pod that we miss":    {batchv1.JobStatus{StartTime: started, Active: 1}, time.Minute, false, false},
-		"with a retry spent":         {batchv1.JobStatus{StartTime: started, Failed: 1}, time.Minute, false, false},
+		"waiting for a late retry":   {batchv1.JobStatus{StartTime: started, Failed: 7}, 10 * time.Minute, false, false},
+		"idle after a crash":         {batchv1.JobStatus{StartTime: started, Failed: 1}, 12 * time.Minute, false, true},
 	} {
 		s, job, now := newStalls(), &batchv1.Job{Status: c.status}, time.Now()
 		if s.isStalled(job, now) {

@@ -59,11 +59,11 @@ func New(benchmark *v1alpha1.PGMBenchmark, options Options) (*Session, error) {
 
 // Run trains all runs, and leaves the outcome in the benchmark's status. A run that fails is no error.
 func (s *Session) Run(ctx context.Context) ([]v1alpha1.PGMRun, error) {
-	if s.benchmark.Spec.Suspend {
-		return s.summarise(false), nil
-	}
 	if err := s.recall(); err != nil {
 		return nil, err
+	}
+	if s.benchmark.Spec.Suspend {
+		return s.summarise(false), nil
 	}
 	for _, packing := range s.plan.Imports(s.benchmark.Name) {
 		if _, err := cli.Import(ctx, s.task(packing.Object(s.benchmark)).ImportRequest()); err != nil {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
+	"pgmbench.io/pgmbench/internal/score"
 )
 
 const (
@@ -129,4 +130,4 @@ func marked(cell v1alpha1.Result) string {
 	return spread(cell.Test)
 }
 
-func signed(x float64) string { return fmt.Sprintf("%+.1f", x) }
+func signed(x float64) string { return fmt.Sprintf("%+.1f", score.Round(x, 1)) }
