@@ -67,7 +67,7 @@ func auditTable(reports []*audit.Report) (table report.Table, faults error) {
 	for _, r := range reports {
 		figure := func(x float64, decimals int) string { return strconv.FormatFloat(x, 'f', decimals, 64) }
 		table.Rows = append(table.Rows, []string{
-			string(r.Regime), figure(r.Commonest, 1), figure(r.Rarest, 1), figure(r.Model, 1), figure(r.Limit, 0), figure(r.TargetsP, 2), strconv.Itoa(r.Unsound),
+			string(r.Regime), figure(r.Commonest, 1), figure(r.Rarest, 1), figure(r.Model, 1), figure(r.Limit, 0), figure(r.TargetsP, 3), strconv.Itoa(r.Unsound),
 		})
 		for _, fault := range r.Faults {
 			faults = errors.Join(faults, fmt.Errorf("%s: %s", r.Regime, fault))
