@@ -1,0 +1,2 @@
+{apiVersion: pgmbench.io/v1alpha1, kind: PGMBenchmark, metadata: {name: imported}, spec: {pod: {gpus: 0, resources: {requests: {cpu: 100m, memory: 64Mi}}}, training: {maxEpochs: 1}, seeds: [1, 2], models: [{name: wren, architecture: WReN, parameters: {channels: 2, batchSize: 16, beta: 1, embeddingWidth: 8, relationWidth: 8, hiddenWidth: 8}}, {name: own, image: own, command: [sh, own.sh]}],
+  dataset: {regimes: [Neutral], imageSize: 32, imported: {claimName: packed}}}}
