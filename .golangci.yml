@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [netgo, osusergo, e2e, gpu, kueue]
+  build-tags: [netgo, osusergo, e2e, gpu, kueue, long]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, durationcheck, errorlint, ginkgolinter, gocritic, intrange, nilerr, nolintlint, revive, unconvert, unparam, usetesting, wastedassign]

@@ -15,8 +15,11 @@ TAGS := -tags netgo,osusergo
 STATIC_BUILD := CGO_ENABLED=0 go build $(TAGS)
 TEST_TOOLS := $(foreach n,pytorch kubernetes s3,$(call conda,$(n))) $(call gotool,etcd)
 NODE_TOOLS := $(foreach n,kubernetes node,$(call conda,$(n))) $(foreach n,etcd containerd,$(call gotool,$(n)))
+# The last release, from which the end-to-end tests upgrade.
+RELEASED_COMMIT := 7140cd1
+RELEASED := $(TOOLS)/released/.built-$(RELEASED_COMMIT)
 
-.PHONY: help demo build binding binding-cuda test test-e2e test-kueue lint bench bench-operator generate check-generated \
+.PHONY: help demo build binding binding-cuda test test-e2e test-kueue test-models lint bench bench-operator generate check-generated \
 	cluster-tool cluster-up cluster-down dist manifest images push deploy undeploy clean
 
 help: ## List the targets
@@ -40,16 +43,24 @@ binding-cuda: $(call conda,libtorch-cuda) build ## Build bin/cuda/pgm-trainer ag
 test: build $(TEST_TOOLS) ## Run all tests that need no root
 	go test $(TAGS) -timeout 20m ./...
 
-test-e2e: build cluster-tool $(NODE_TOOLS) $(call conda,pytorch) manifest ## Run the end-to-end tests on real pods, as root
+test-e2e: build cluster-tool $(NODE_TOOLS) $(call conda,pytorch) $(RELEASED) manifest ## Run the end-to-end tests on real pods, as root
 	go test $(TAGS),e2e -count 1 -timeout 25m -v ./test/e2e -ginkgo.v $(E2E_FLAGS)
+
+$(RELEASED): $(call conda,libtorch)
+	rm -rf $(@D) && mkdir -p $(@D) && git archive $(RELEASED_COMMIT) | tar -x -C $(@D)
+	$(MAKE) -C $(@D) build TOOLS=$(TOOLS)
+	@touch $@
 
 test-kueue: build $(TEST_TOOLS) $(call gotool,kueue) ## Test queueName with Kueue's own controller
 	go test $(TAGS),kueue -count 1 ./controllers -ginkgo.focus 'own controller'
 
+test-models: build ## Train every model in each precision over three seeds, and SCL at its defaults (about 45 minutes)
+	go test $(TAGS),long -count 1 -timeout 3h -v ./trainer-image/train -run '^TestLong' | grep -Ev '^(=== |\{)'
+
 # golangci-lint caches findings with their paths, so a cache shared by two checkouts reports on the other one's files.
 lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
 lint: $(call conda,lint) $(call conda,pytorch) binding | need-go ## Run the linters
-	go vet $(TAGS),e2e,gpu,kueue ./...
+	go vet $(TAGS),e2e,gpu,kueue,long ./...
 	$(TOOLS)/lint/bin/golangci-lint run
 	$(TOOLS)/lint/bin/ruff check .
 	$(TOOLS)/lint/bin/ruff format --check .

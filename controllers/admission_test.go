@@ -2,10 +2,12 @@ package controllers_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -34,6 +36,8 @@ var _ = Describe("The schema", func() {
 		Entry(nil, neutral, "spec.models", "Required"),
 		Entry(nil, oneRun+"paralelism: 2", `unknown field "spec.paralelism"`),
 		Entry(nil, oneRun+"parallelism: 0", "spec.parallelism"),
+		Entry(nil, oneRun+"parallelism: 1.5", "spec.parallelism", "integer"),
+		Entry(nil, oneRun+"seeds: [1, 1.0]", "spec.seeds[1]", "Duplicate"),
 		Entry(nil, oneRun+"seeds: [1, 1]", "spec.seeds[1]", "Duplicate"),
 		Entry(nil, oneRun+"training: {precision: Float16}", "spec.training.precision", "BFloat16"),
 		Entry(nil, oneRun+"storage: {claimName: a, url: 's3://b'}", "spec.storage", "exactly one"),
@@ -62,6 +66,16 @@ var _ = Describe("The schema", func() {
 		Entry(nil, model("architecture: WReN, parameters: {beta: 1}, sweep: {beta: [2]}"), "spec.models[0].sweep", "not in both"),
 	)
 
+	DescribeTable("reads a spec as people type it, in the API server and in pgm alike", func(spec string) {
+		var served v1alpha1.PGMBenchmark
+		Expect(json.Unmarshal([]byte(b.Do(b.Manifest(spec), "apply", "-f", "-", "--dry-run=server", "-o", "json")), &served)).To(Succeed())
+		Expect(manifest.Read(strings.NewReader(b.Manifest(spec)))).To(ConsistOf(HaveField("Spec", served.Spec)))
+	},
+		Entry("whole numbers with a point", wren+"seeds: [1.0, 2], parallelism: 2.0, dataset: {regimes: [Neutral], train: 1e6, test: 1_000}"),
+		Entry("whole numbers above 2^53", model("image: i, sweep: {big: [9007199254740993, 9007199254740992]}")),
+		Entry("a merge key", neutral+"models: [&base {name: a, architecture: WReN}, {<<: *base, name: b}]"),
+	)
+
 	It("refuses a name of more than 63 characters", func() {
 		b.Name = strings.Repeat("n", 64)
 		said, _ := b.Try(b.Manifest(oneRun), "apply", "-f", "-")
@@ -83,14 +97,17 @@ var _ = Describe("The schema", func() {
 	It("has room for the largest status", func(ctx context.Context) {
 		b.Apply(oneRun + "suspend: true")
 		Eventually(b.State).Should(HavePrefix("Suspended"))
-		benchmark, selected := b.Benchmark(), map[string]float64{}
+		benchmark, selected := b.Benchmark(), v1alpha1.Parameters{}
 		for key := range 8 {
-			selected[fmt.Sprint(strings.Repeat("\x01", 62), key)] = -math.MaxFloat64
+			selected[fmt.Sprint(strings.Repeat("\x01", 62), key)] = v1alpha1.NumberOf(-math.MaxFloat64)
 		}
 		accuracy := &v1alpha1.Accuracy{Mean: 33.33, StdDev: new(33.33), Interval95: v1alpha1.Interval{Low: 33.33, High: 33.33}}
+		accuracy.Correct, accuracy.Unanswered = slices.Repeat([]int{5_000_000}, 20), math.MaxInt32 // of 5,000 runs in all
+		data := &v1alpha1.ResultData{Description: strings.Repeat("d", 400), Fingerprint: strings.Repeat("f", 64), Train: 1e9, Validation: 5e6, Test: 5e6}
 		for range 32 * 8 {
 			benchmark.Status.Results = append(benchmark.Status.Results, v1alpha1.Result{
 				Model: strings.Repeat("m", 63), Regime: "HeldOutAttributePairs", Selected: selected, Validation: accuracy, Test: accuracy,
+				Data: data, DifferenceInterval95: &accuracy.Interval95,
 			})
 		}
 		Expect(b.Status().Update(ctx, benchmark)).To(Succeed())

@@ -129,12 +129,14 @@ func (r *benchmarkReconciler) advance(
 	ctx context.Context, benchmark *v1alpha1.PGMBenchmark, plan *sweep.Plan, runs results.Runs,
 ) (health.Verdict, time.Duration, error) {
 	status := &benchmark.Status
-	recheck, importErr := r.driveImports(ctx, benchmark, plan)
-	c := schedule(&benchmark.Spec, plan, runs, func(run *sweep.Run) bool { return isPacked(status.Imports, run.Settings.Data.Regime) })
+	plan.Adopt(runs)
+	recorded := status.Imports
+	recheck, importErr := r.driveImports(ctx, benchmark, plan, runs)
+	c := schedule(&benchmark.Spec, plan, runs, packs{recorded, status.Imports})
 	err := errors.Join(importErr, r.apply(ctx, benchmark, c))
+	status.LastHandledRerun = cmp.Or(plan.LastRerun(), status.LastHandledRerun)
 
-	results.Summarise(status, plan, runs)
-	verdict := results.Judge(status, plan, runs, benchmark.Spec.Suspend, c.busy || isPacking(status.Imports))
+	verdict := results.Judge(status, plan, results.Summarise(status, plan, runs), benchmark.Spec.Suspend, c.busy || isPacking(status.Imports))
 	switch {
 	case apierrors.IsAlreadyExists(err):
 		verdict.Reason, verdict.Message = "NameTaken", contract.Tidy("waiting for a run of an earlier benchmark to be deleted: "+err.Error())
@@ -151,6 +153,7 @@ func (r *benchmarkReconciler) apply(ctx context.Context, benchmark *v1alpha1.PGM
 	for _, planned := range c.create {
 		writes = append(writes, func() error {
 			run := planned.Object(benchmark)
+			run.Spec.Pack = packOf(benchmark.Status.Imports, planned.Settings.Data.Regime)
 			run.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(benchmark, v1alpha1.BenchmarkKind)}
 			return r.client.Create(ctx, run)
 		})

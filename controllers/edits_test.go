@@ -24,6 +24,8 @@ var _ = Describe("An edit", func() {
 		Entry("a regime", "dataset: {regimes: [Interpolation, Neutral]}, "+swept+"seeds: [1, 2]", 4),
 		Entry("a model and a sweep value", neutral+`seeds: [1, 2],
 			models: [{name: lstm, architecture: LSTM}, {name: wren, architecture: WReN, sweep: {beta: [0, 1, 10]}}]`, 4),
+		Entry("a revision", neutral+`seeds: [1, 2], models: [{name: wren, architecture: WReN, sweep: {beta: [0, 10]}, revision: "2"}]`, 4),
+		Entry("a trainer image", neutral+swept+"seeds: [1, 2], pod: {trainerImage: mine}", 4),
 		Entry("another order, name and placement, and defaults spelt out", `seeds: [2, 1], parallelism: 1, pod: {gpus: 0},
 			dataset: {regimes: [Neutral], train: 1200000, generated: {seed: 0}}, training: {maxEpochs: 100},
 			models: [{name: renamed, architecture: WReN, parameters: {batchSize: 32}, sweep: {beta: [10, 0]}}]`, 0),

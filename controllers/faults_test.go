@@ -9,6 +9,9 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 
+	"pgmbench.io/pgmbench/api/v1alpha1"
+	"pgmbench.io/pgmbench/internal/contract"
+	"pgmbench.io/pgmbench/internal/testkit"
 	"pgmbench.io/pgmbench/internal/testkit/plane"
 )
 
@@ -17,7 +20,8 @@ func altered(change func(string) string) func(*corev1.Pod) corev1.PodStatus {
 	return func(pod *corev1.Pod) corev1.PodStatus {
 		status := plane.Scored(pod, 50, 50)
 		end := status.ContainerStatuses[0].State.Terminated
-		end.Message = change(end.Message)
+		outcome, _ := contract.ParseOutcome(end.Message)
+		end.Message = change(string(testkit.Must(outcome.Encode())(GinkgoT())))
 		return status
 	}
 }
@@ -41,7 +45,7 @@ var _ = Describe("A run", func() {
 		Entry("a cut-off result", altered(func(m string) string { return m[:len(m)/2] }), 1, "cut off or malformed"),
 		Entry("a result of fewer puzzles", replaced(`"test":[100000,200000]`, `"test":[10,10]`), 1, "scored 10 test puzzles"),
 		Entry("a result above 100%", replaced(`"test":[100000,`, `"test":[200001,`), 1, "its test score is 200001 of 200000"),
-		Entry("a result of a later release", replaced(`{"pgmbench":1`, `{"pgmbench":2`), 1, "upgrade pgmbench"),
+		Entry("a result of a later release", replaced(`{"pgmbench":2`, `{"pgmbench":3`), 1, "upgrade pgmbench"),
 	)
 
 	It("reads its result behind the runtime's own text", func() {
@@ -65,15 +69,15 @@ var _ = Describe("A run", func() {
 		nextPod(always(plane.Exited(1, "crash")))
 		Eventually(b.State).Should(MatchRegexp("^Running: .*1 of 4 runs failed"))
 		score := func(pod *corev1.Pod) corev1.PodStatus {
-			return plane.Scored(pod, 90-int(plane.TaskOf(pod).Parameters["beta"]), 50)
+			return plane.Scored(pod, 90-int(plane.TaskOf(pod).Parameters["beta"].Float()), 50)
 		}
 		Expect(finishAll(score)).To(HaveLen(3))
-		Expect(b.Benchmark().Status.Results[0]).To(And(HaveField("Complete", false), HaveField("Selected", HaveKeyWithValue("beta", 10.0))))
+		Expect(b.Benchmark().Status.Results[0]).To(And(HaveField("Complete", false), HaveField("Selected", HaveKeyWithValue("beta", v1alpha1.NumberOf(10)))))
 
 		Expect(b.Do("", "pgm", "retry", b.Name)).To(MatchRegexp(`^b-wren-neutral-1-\w+ retried\n$`))
 		nextPod(score)
 		Eventually(b.State).Should(Equal(done))
-		Expect(b.Benchmark().Status.Results[0]).To(And(HaveField("Complete", true), HaveField("Selected", HaveKeyWithValue("beta", 0.0))))
+		Expect(b.Benchmark().Status.Results[0]).To(And(HaveField("Complete", true), HaveField("Selected", HaveKeyWithValue("beta", v1alpha1.NumberOf(0)))))
 	})
 
 	It("keeps its result when its Job is deleted", func() {

@@ -13,21 +13,27 @@ import (
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/controllers/jobs"
+	"pgmbench.io/pgmbench/internal/contract"
+	"pgmbench.io/pgmbench/internal/health"
+	"pgmbench.io/pgmbench/internal/results"
 	"pgmbench.io/pgmbench/internal/sweep"
 )
 
+// maxRepacks ends the round of packing and missing that a claim makes if it is not the same volume on every node.
+const maxRepacks = 5
+
 // driveImports packs each regime of imported data, and writes the state of that in the benchmark's status.
-// Success stays recorded there. A failure lasts as long as its Job, so deleting the Job tries again.
-func (r *benchmarkReconciler) driveImports(ctx context.Context, benchmark *v1alpha1.PGMBenchmark, plan *sweep.Plan) (recheck time.Duration, err error) {
+// Success stays recorded there until a run misses the pack. A failure lasts as long as its Job, so deleting the Job
+// tries again.
+func (r *benchmarkReconciler) driveImports(
+	ctx context.Context, benchmark *v1alpha1.PGMBenchmark, plan *sweep.Plan, runs results.Runs,
+) (recheck time.Duration, err error) {
 	var imports []v1alpha1.Import
-	for _, packing := range plan.Imports(benchmark.Name) {
-		state := v1alpha1.Import{Regime: packing.Settings.Data.Regime, Job: packing.Name, Phase: v1alpha1.Pending}
-		if i := slices.IndexFunc(benchmark.Status.Imports, func(i v1alpha1.Import) bool { return i.Job == packing.Name }); i >= 0 {
-			state = benchmark.Status.Imports[i]
-		}
+	for _, data := range plan.Imports() {
+		state := nextImport(benchmark.Status.Imports, plan, data, runs)
 		if state.Phase != v1alpha1.Succeeded {
 			step, driveErr := r.driver.Drive(ctx, jobs.Work{
-				Want: jobs.ForImport(benchmark, packing, r.images), Suspend: benchmark.Spec.Suspend, Restarts: state.Restarts,
+				Want: jobs.ForImport(benchmark, plan.Packing(data, state.Repacks), r.images), Suspend: benchmark.Spec.Suspend, Restarts: state.Restarts,
 			})
 			recordImport(&state, step)
 			recheck, err = sooner(recheck, step.Recheck), errors.Join(err, driveErr)
@@ -38,12 +44,34 @@ func (r *benchmarkReconciler) driveImports(ctx context.Context, benchmark *v1alp
 	return recheck, errors.Join(err, r.removeOtherImports(ctx, benchmark))
 }
 
+// nextImport gives the recorded import of the data, or a new one if there is none or its pack has gone.
+func nextImport(recorded []v1alpha1.Import, plan *sweep.Plan, data v1alpha1.RunData, runs results.Runs) v1alpha1.Import {
+	repacks := 0
+	if i := slices.IndexFunc(recorded, func(i v1alpha1.Import) bool { return i.Job == plan.Packing(data, i.Repacks).Name }); i >= 0 {
+		isMissed := func(planned *sweep.Run) bool {
+			return planned.Settings.Data.Regime == data.Regime && missesPack(runs[planned.Name])
+		}
+		if state := recorded[i]; state.Phase != v1alpha1.Succeeded || state.Repacks >= maxRepacks || !slices.ContainsFunc(plan.Runs, isMissed) {
+			return state
+		}
+		repacks = recorded[i].Repacks + 1
+	}
+	return v1alpha1.Import{Regime: data.Regime, Job: plan.Packing(data, repacks).Name, Phase: v1alpha1.Pending, Repacks: repacks}
+}
+
+func missesPack(run *v1alpha1.PGMRun) bool {
+	return run != nil && run.Status.Phase == v1alpha1.Failed && health.Of(&run.Status.State).Reason == contract.ReasonPackMissing
+}
+
 func recordImport(state *v1alpha1.Import, step jobs.Step) {
 	if step.Restarted {
 		state.Restarts++
 	}
 	switch {
 	case step.Phase == "":
+	case step.Phase == v1alpha1.Succeeded:
+		outcome, _ := contract.ParseOutcome(step.Outcome) // without a pack, its runs look for one themselves
+		state.Phase, state.Message, state.Pack = step.Phase, outcome.Note, outcome.Pack
 	case step.Progress != nil:
 		// In steps of 5%, since each change of the status brings another pass, and with it another read of the log.
 		state.Phase, state.Message = step.Phase, fmt.Sprintf("%d%% done", int(step.Progress.Done*20)*5)
@@ -66,6 +94,14 @@ func (r *benchmarkReconciler) removeOtherImports(ctx context.Context, benchmark 
 		}
 	}
 	return err
+}
+
+// packOf is empty for generated data.
+func packOf(imports []v1alpha1.Import, regime v1alpha1.Regime) string {
+	if i := slices.IndexFunc(imports, func(i v1alpha1.Import) bool { return i.Regime == regime }); i >= 0 {
+		return imports[i].Pack
+	}
+	return ""
 }
 
 func isPacked(imports []v1alpha1.Import, regime v1alpha1.Regime) bool {

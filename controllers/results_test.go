@@ -19,7 +19,7 @@ var _ = Describe("A benchmark", func() {
 		Consistently(b.Jobs).Should(HaveLen(3))
 		Expect(finishAll(func(pod *corev1.Pod) corev1.PodStatus {
 			task := plane.TaskOf(pod)
-			if task.Parameters["learningRate"] == 1e-4 {
+			if task.Parameters["learningRate"].Float() == 1e-4 {
 				return plane.Scored(pod, 50, 90) // the better test accuracy must not count
 			}
 			return plane.Scored(pod, 58+2*int(task.Seed), 38+4*int(task.Seed))
@@ -29,11 +29,11 @@ var _ = Describe("A benchmark", func() {
 		Expect(*status.Runs).To(Equal(v1alpha1.RunCounts{Total: 8, Succeeded: 8}))
 		Expect(status.Results).To(HaveLen(2))
 		Expect(status.Results).To(HaveEach(SatisfyAll(
-			HaveField("Selected", map[string]float64{"learningRate": 3e-4}), HaveField("Seeds", 2), HaveField("Complete", true),
+			HaveField("Selected", HaveKeyWithValue("learningRate", v1alpha1.NumberOf(3e-4))), HaveField("Seeds", 2), HaveField("Complete", true),
 			HaveField("Validation.Mean", 61.0), HaveField("Test.Mean", 44.0), HaveField("Test.StdDev", HaveValue(Equal(2.83))),
 			HaveField("Difference", HaveValue(Equal(-17.0))),
 		)))
-		Expect(b.Do("", "get", "pgmbenchmarks")).To(MatchRegexp(`PHASE +PROGRESS +BEST-TEST +AGE.*\nb +Succeeded +8/8 +44 `))
+		Expect(b.Do("", "get", "pgmbenchmarks")).To(MatchRegexp(`PHASE +PROGRESS +BEST-TEST +AGE.*\nb +Succeeded +8/8 +44 .* 1,200,000 generated, 80 px `))
 		Expect(b.Do("", "get", "pgmruns")).To(MatchRegexp(`wren +Extrapolation +2 +Succeeded +100 +62 +46 `))
 
 		By("writing nothing at rest, also after a restart with other images")

@@ -83,7 +83,7 @@ func recordStep(run *v1alpha1.PGMRun, step jobs.Step, now metav1.Time) {
 		status.Progress = step.Progress.Status()
 	}
 	if verdict.Phase == v1alpha1.Succeeded {
-		verdict = results.Record(run, step.Outcome)
+		verdict = results.Record(run, step.Outcome, step.ImageDigest)
 	}
 	if verdict.Phase != v1alpha1.Running && status.Progress != nil {
 		status.Progress.TimeLeft = ""

@@ -28,9 +28,12 @@ func holdsSlot(run *v1alpha1.PGMRun) bool {
 	return !run.Status.Phase.Finished() && !stopped
 }
 
-// schedule is pure. It never removes a run that has succeeded, and cancels one by suspending it first, which lets the
-// run's own reconciler record an outcome that has only just come in.
-func schedule(spec *v1alpha1.BenchmarkSpec, plan *sweep.Plan, runs results.Runs, canStart func(*sweep.Run) bool) changes {
+// packs holds the imports as the status had them before this pass, and as they are now.
+type packs struct{ recorded, now []v1alpha1.Import }
+
+// schedule is pure. It removes a run that has succeeded only if asked to train it again. It cancels one by suspending it
+// first, which lets the run's own reconciler record an outcome that has only just come in.
+func schedule(spec *v1alpha1.BenchmarkSpec, plan *sweep.Plan, runs results.Runs, imports packs) changes {
 	var c changes
 	free := int(spec.Parallelism)
 	for _, run := range runs {
@@ -42,7 +45,7 @@ func schedule(spec *v1alpha1.BenchmarkSpec, plan *sweep.Plan, runs results.Runs,
 		}
 	}
 	takeSlot := func(planned *sweep.Run) bool {
-		if spec.Suspend || free <= 0 || !canStart(planned) {
+		if spec.Suspend || free <= 0 || !isPacked(imports.now, planned.Settings.Data.Regime) {
 			return false
 		}
 		free, c.busy = free-1, true
@@ -57,12 +60,18 @@ func schedule(spec *v1alpha1.BenchmarkSpec, plan *sweep.Plan, runs results.Runs,
 			}
 			continue
 		}
+		if planned.AsksAgain(run) {
+			c.replace(run)
+			continue
+		}
 		if run.DeletionTimestamp != nil {
 			continue
 		}
+		// A run that missed its pack is the only sign that another is needed, so it stays until the status has one too.
+		awaitsPack := missesPack(run) && !isPacked(imports.recorded, planned.Settings.Data.Regime)
 		moved := run.Status.Phase != v1alpha1.Succeeded && !equality.Semantic.DeepEqual(run.Spec.Execution, spec.Execution)
-		if moved && run.Status.Phase == v1alpha1.Failed {
-			c.remove, c.busy = append(c.remove, run), true // the next pass makes it anew
+		if awaitsPack || moved && run.Status.Phase == v1alpha1.Failed {
+			c.replace(run)
 			continue
 		}
 		want := run.Spec
@@ -75,6 +84,17 @@ func schedule(spec *v1alpha1.BenchmarkSpec, plan *sweep.Plan, runs results.Runs,
 		}
 	}
 	return c
+}
+
+// replace stops and removes a run. A later pass makes it anew.
+func (c *changes) replace(run *v1alpha1.PGMRun) {
+	switch c.busy = true; {
+	case run.DeletionTimestamp != nil:
+	case holdsSlot(run):
+		c.suspend(run)
+	default:
+		c.remove = append(c.remove, run)
+	}
 }
 
 // cancel deals with a run that the spec no longer asks for. A finished one stays, so that a revert is free.

@@ -38,7 +38,7 @@ func TestSchedule(t *testing.T) {
 			runs[run.Name] = run
 		}
 		benchmark := specs.Benchmark(t, base+c.spec)
-		changes := schedule(&benchmark.Spec, testkit.Must(sweep.Expand(benchmark))(t), runs, func(*sweep.Run) bool { return true })
+		changes := schedule(&benchmark.Spec, testkit.Must(sweep.Expand(benchmark))(t), runs, packs{})
 
 		var got []string
 		for _, run := range changes.create {

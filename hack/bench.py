@@ -79,7 +79,7 @@ class Training:
     def models(self) -> Iterator[Row]:
         for model in ("LSTM", "CNNMLP", "ResNet50", "BlindResNet", "WildResNet"):
             yield self.row(f"{model} training / plain", model)
-        for model in ("MLRN", "SCL"):  # the plain forms need tens of gigabytes at the published batch sizes
+        for model in ("MLRN", "SCL", "WideSCL"):  # the plain forms need tens of gigabytes at the published batch sizes
             yield self.row(f"{model} training / plain, batch 32", model, batchSize=32)
 
     def sizes(self) -> Iterator[Row]:

@@ -1,10 +1,11 @@
-"""The eight models in plain PyTorch, each as its paper states it, with no work shared.
+"""The built-in models in plain PyTorch, each as its paper states it, with no work shared.
 
 They are the numerical reference and the speed baseline. Their weights have the names of the trainer's, so
 `load_state_dict(load_file("weights.safetensors"), strict=False)` leaves out only the batch norms' counters.
 Each takes greys from 0 to 1 of shape (batch, 16, side, side).
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -196,7 +197,7 @@ class MLRN(nn.Module):
     def forward(self, panels: Tensor) -> Output:
         centres = torch.linspace(-1, 1, 20, dtype=panels.dtype, device=panels.device).view(20, 1, 1)
         greys = torch.tanh(2 * panels.flatten(0, 1).unsqueeze(1) - 1)
-        features = self.cnn(torch.exp(-((greys - centres) ** 2) / (2 * 0.28**2)))
+        features = self.cnn(torch.exp(-((greys - centres) ** 2) / (2 * 0.28**2)) / (0.28 * math.sqrt(2 * math.pi)))
         objects = matrices(tagged(self.embed(features.reshape(len(panels), 16, -1))))
         for g in self.g:
             objects = g(pairs(objects)).sum(3)
@@ -207,25 +208,55 @@ class MLRN(nn.Module):
 
 
 class Residual(nn.Sequential):
-    def __init__(self, width: int) -> None:
-        super().__init__(nn.Linear(width, width), nn.ReLU(), nn.LayerNorm(width), nn.Linear(width, width))
-
     def forward(self, x: Tensor) -> Tensor:
-        change: Tensor = self[3](self[2](self[1](self[0](x))))
+        change = x
+        for layer in self:
+            change = layer(change)
         return x + change
+
+
+def scl_block(width: int) -> Residual:
+    first, second = nn.Linear(width, width), nn.Linear(width, width)
+    for linear in first, second:
+        nn.init.normal_(linear.weight, std=0.005)
+    return Residual(nn.LayerNorm(width), nn.ReLU(), first, nn.LayerNorm(width), nn.ReLU(), second)
 
 
 class SCL(nn.Module):
     def __init__(self, s: Shape) -> None:
         super().__init__()
         n, h = s["channels"], s["hiddenWidth"]
+        self.cnn = cnn((1, n, 2, 1), (n, n, 2, 1), (n, 2 * n, 2, 1), (2 * n, 2 * n, 2, 1))
+        self.project = nn.Linear(((s.side + 15) // 16) ** 2, 80)
+        self.attribute = mlp(2 * n * 8, h, 8)
+        self.group = scl_block(8)
+        self.panel = scl_block(80)
+        self.relations = nn.ModuleList(mlp(9, 64, 32, 1) for _ in range(5))
+        self.out = mlp(400, h, 1 + s.meta_bits)
+
+    def forward(self, panels: Tensor) -> Output:
+        objects = self.project(self.cnn(panels.flatten(0, 1).unsqueeze(1)).flatten(2))
+        groups = [self.group(self.attribute(group.flatten(1))) for group in objects.split(8, 2)]
+        features = matrices(self.panel(torch.cat(groups, 1)).reshape(len(panels), 16, 80)).transpose(2, 3)
+        shares = torch.cat([relation(features) for relation in self.relations], 3).softmax(3)
+        return apart(self.out(shares.flatten(2)))
+
+
+def wide_block(width: int) -> Residual:
+    return Residual(nn.Linear(width, width), nn.ReLU(), nn.LayerNorm(width), nn.Linear(width, width))
+
+
+class WideSCL(nn.Module):
+    def __init__(self, s: Shape) -> None:
+        super().__init__()
+        n, h = s["channels"], s["hiddenWidth"]
         self.cnn = cnn((1, n, 2, 1), (n, n, 1, 1), (n, 2 * n, 1, 1), (2 * n, 2 * n, 1, 1))
         self.project = nn.Linear(((s.side + 1) // 2) ** 2, 80)
-        self.objects = Residual(80)
+        self.objects = wide_block(80)
         self.attribute = mlp(2 * n * 8, h, 8)
-        self.attributes = Residual(80)
+        self.attributes = wide_block(80)
         self.relation = mlp(9, 64, 32, 5)
-        self.relations = Residual(400)
+        self.relations = wide_block(400)
         self.out = mlp(400, h, 1 + s.meta_bits)
 
     def forward(self, panels: Tensor) -> Output:
@@ -236,5 +267,5 @@ class SCL(nn.Module):
 
 
 MODELS: dict[str, Callable[[Shape], nn.Module]] = {
-    model.__name__: model for model in (WReN, CNNMLP, LSTM, ResNet50, BlindResNet, WildResNet, MLRN, SCL)
+    model.__name__: model for model in (WReN, CNNMLP, LSTM, ResNet50, BlindResNet, WildResNet, MLRN, SCL, WideSCL)
 }

@@ -53,7 +53,8 @@ def build(settings: dict[str, Any], dtype: torch.dtype) -> tuple[nn.Module, Call
     model = MODELS[settings["architecture"]](Shape(settings["imageSize"], META_BITS, p)).to(dtype)
     if settings["architecture"] == "MLRN":
         return model, lamb(list(model.parameters()), p, p["warmupEpochs"])
-    return model, torch.optim.Adam(model.parameters(), p["learningRate"], weight_decay=p["weightDecay"]).step
+    adam = torch.optim.AdamW if settings["architecture"] in ("SCL", "WideSCL") else torch.optim.Adam
+    return model, adam(model.parameters(), p["learningRate"], weight_decay=p["weightDecay"]).step
 
 
 def bench(settings: dict[str, Any]) -> None:

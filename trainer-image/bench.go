@@ -77,7 +77,7 @@ func benchCommand() *cobra.Command {
 }
 
 func parseParameters(given map[string]string) (v1alpha1.Parameters, error) {
-	parameters := v1alpha1.Parameters{}
+	parameters := v1alpha1.Floats{}
 	for name, text := range given {
 		value, err := strconv.ParseFloat(text, 64)
 		if err != nil {
@@ -85,7 +85,7 @@ func parseParameters(given map[string]string) (v1alpha1.Parameters, error) {
 		}
 		parameters[name] = value
 	}
-	return parameters, nil
+	return parameters.Parameters(), nil
 }
 
 func peakMiB() int64 {

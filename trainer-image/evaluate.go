@@ -73,7 +73,7 @@ func evaluateCommand() *cobra.Command {
 			v1alpha1.Score
 			Loss       float64                       `json:"loss"`
 			Breakdowns map[string]v1alpha1.Breakdown `json:"breakdowns"`
-		}{data.Kind, e.generator.Regime, e.split, tally.All.Score(), score.Round(loss, 4), tally.Breakdowns()})
+		}{data.Kind, e.generator.Regime, e.split, tally.Score(), score.Round(loss, 4), tally.Groups().Breakdowns()})
 	}
 	return c
 }
@@ -105,14 +105,16 @@ func (e *evaluation) openImported(ctx context.Context, trained v1alpha1.RunData)
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
+	request := importer.Request{Source: e.imported, Out: scratch, ImageSize: trained.ImageSize}
 	if e.generator.Regime == "" {
-		if e.generator.Regime, err = importer.DetectRegime(e.imported); err != nil {
+		if e.generator.Regime, err = importer.DetectRegime(request); err != nil {
 			return nil, err
 		}
 	}
-	dir, err := cli.Import(ctx, importer.Request{Source: e.imported, Out: scratch, Regime: e.generator.Regime, ImageSize: trained.ImageSize})
+	request.Regime = e.generator.Regime
+	packed, err := cli.Import(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	return pack.Open(dir, dataset.Counts{e.split: e.count})
+	return pack.Open(packed, dataset.Counts{e.split: e.count})
 }

@@ -11,6 +11,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name=Progress,type=string,JSONPath=`.status.progress`
 // +kubebuilder:printcolumn:name=Best-Test,type=number,JSONPath=`.status.bestTestAccuracy`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name=Data,type=string,JSONPath=`.status.data`
 // +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="metadata.name may have at most 63 characters"
 type PGMBenchmark struct {
@@ -124,20 +125,26 @@ type Implementation struct {
 	// +kubebuilder:validation:items:MaxLength=16384
 	// +optional
 	Args []string `json:"args,omitempty"`
+
+	// revision is any text. Another one trains the row again: use it for a change that pgmbench cannot see, such as new
+	// code behind the same tag.
+	// +kubebuilder:validation:MaxLength=128
+	// +optional
+	Revision string `json:"revision,omitempty"`
 }
 
 // Parameters are a model's settings by name.
 //
 // +kubebuilder:validation:MaxProperties=40
 // +kubebuilder:validation:XValidation:rule="self.all(k, size(k) >= 1 && size(k) <= 63)",message="a key has 1 to 63 characters"
-type Parameters map[string]float64
+type Parameters map[string]Number
 
 // SweepValues are the values to try for one parameter.
 //
 // +listType=set
 // +kubebuilder:validation:MinItems=1
 // +kubebuilder:validation:MaxItems=100
-type SweepValues []float64
+type SweepValues []Number
 
 // Training says when training stops, and its precision.
 type Training struct {
@@ -155,7 +162,8 @@ type Training struct {
 	// +optional
 	Patience int `json:"patience,omitempty"`
 
-	// precision is that of matrix products and convolutions. Weights are always Float32. On a CPU, TF32 is Float32.
+	// precision is that of the large matrix products and convolutions. Weights and scores are always Float32.
+	// On a CPU, TF32 is Float32.
 	// +kubebuilder:default=Float32
 	// +optional
 	Precision Precision `json:"precision,omitempty"`

@@ -2,8 +2,8 @@ package v1alpha1
 
 import corev1 "k8s.io/api/core/v1"
 
-// Execution says where and how runs are carried out. None of it decides a result, so a change reruns nothing that
-// succeeded. It does reach the runs that are waiting or have failed.
+// Execution says where and how runs are carried out. But for pod.trainerImage, none of it decides a result, so a change
+// reruns nothing that succeeded. It does reach the runs that are waiting or have failed.
 type Execution struct {
 	// retries is how often a crashed run is tried again. Preemption and eviction spend none, and an error that would
 	// only repeat is not retried.
@@ -134,7 +134,7 @@ type Pod struct {
 	// +optional
 	QueueName string `json:"queueName,omitempty"`
 
-	// trainerImage replaces the operator's image for the built-in models.
+	// trainerImage replaces the operator's image for the built-in models. Another tag or digest makes other runs.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:Pattern=`^\S+$`
 	// +optional

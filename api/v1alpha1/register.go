@@ -26,6 +26,12 @@ const (
 	ImportLabel    = "pgmbench.io/import" // in place of RunLabel, on what packs imported data
 )
 
+// Annotations of a benchmark that ask for runs to be trained again. The value is the time of the request, in RFC 3339.
+const (
+	RerunAnnotation       = "pgmbench.io/rerun"  // for all runs; imported data is also looked at again
+	RerunAnnotationPrefix = "rerun.pgmbench.io/" // before the name of a model or a run
+)
+
 // AddToScheme registers both resources.
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &PGMBenchmark{}, &PGMBenchmarkList{}, &PGMRun{}, &PGMRunList{})

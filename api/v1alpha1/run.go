@@ -18,6 +18,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name=Test,type=number,JSONPath=`.status.result.test.accuracy`
 // +kubebuilder:printcolumn:name=Time-Left,type=string,JSONPath=`.status.progress.timeLeft`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name=Data,type=string,JSONPath=`.status.result.dataFingerprint`,priority=1
 // +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="metadata.name may have at most 63 characters"
 type PGMRun struct {
@@ -51,6 +52,15 @@ type RunSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="settings cannot change"
 	Settings RunSettings `json:"settings"`
 
+	// pack is the folder of imported data that the run reads, as its pod sees it. The benchmark sets it.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Pack string `json:"pack,omitempty"`
+
+	// rerun is when the run was last asked to train again. It takes up nothing that was stored before.
+	// +optional
+	Rerun *metav1.Time `json:"rerun,omitempty"`
+
 	// suspend stops the run's pod. The benchmark sets it.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
@@ -66,6 +76,11 @@ type RunSettings struct {
 	Data RunData `json:"data"`
 
 	Implementation `json:",inline"`
+	Revisions      `json:",inline"`
+
+	// trainerImage is the benchmark's pod.trainerImage, for a built-in model.
+	// +optional
+	TrainerImage string `json:"trainerImage,omitempty"`
 
 	// parameters are the model's settings, defaults included.
 	// +optional
@@ -137,6 +152,10 @@ type RunResult struct {
 	// +optional
 	Curve []CurvePoint `json:"curve,omitempty"`
 
+	// imageDigest is that of the image that trained the model. A result that was found in storage has none.
+	// +optional
+	ImageDigest string `json:"imageDigest,omitempty"`
+
 	RunFacts `json:",inline"`
 }
 
@@ -148,6 +167,12 @@ type RunFacts struct {
 	// epochs is the number of epochs trained.
 	// +optional
 	Epochs int `json:"epochs,omitempty"`
+	// divergedInEpoch is the epoch in which the loss stopped being finite, which ended the training.
+	// +optional
+	DivergedInEpoch int `json:"divergedInEpoch,omitempty"`
+	// trainPuzzles is the size of the training split.
+	// +optional
+	TrainPuzzles int `json:"trainPuzzles,omitempty"`
 	// parameterCount is the number of trained weights.
 	// +optional
 	ParameterCount int64 `json:"parameterCount,omitempty"`
@@ -168,6 +193,9 @@ type RunFacts struct {
 	Libtorch string `json:"libtorch,omitempty"`
 	// dataFingerprint is the same for two runs only if they read the same puzzles. It begins with generated, pgm or raven.
 	DataFingerprint string `json:"dataFingerprint"`
+	// codeDigest is a hash of the built-in trainer's program or, with pgm run, of the files that a model's command names.
+	// +optional
+	CodeDigest string `json:"codeDigest,omitempty"`
 }
 
 // Breakdown holds a score for each group of puzzles.
@@ -181,16 +209,22 @@ type Score struct {
 	Correct int `json:"correct"`
 	// total is the number of puzzles.
 	Total int `json:"total"`
+	// unanswered is the number of puzzles for which the model chose no candidate. They count as wrong.
+	// +optional
+	Unanswered int `json:"unanswered,omitempty"`
 }
 
-// CurvePoint is the state after an epoch.
+// CurvePoint is the state after an epoch. A figure that was not reported, or was not finite, is left out.
 type CurvePoint struct {
 	// epoch counts from 1.
 	Epoch int `json:"epoch"`
 	// trainLoss is the mean answer loss during the epoch.
-	TrainLoss float64 `json:"trainLoss"`
+	// +optional
+	TrainLoss *float64 `json:"trainLoss,omitempty"`
 	// validationLoss is the mean answer loss on the validation split.
-	ValidationLoss float64 `json:"validationLoss"`
+	// +optional
+	ValidationLoss *float64 `json:"validationLoss,omitempty"`
 	// validationAccuracy is in percent.
-	ValidationAccuracy float64 `json:"validationAccuracy"`
+	// +optional
+	ValidationAccuracy *float64 `json:"validationAccuracy,omitempty"`
 }

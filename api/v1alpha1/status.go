@@ -60,6 +60,14 @@ type BenchmarkStatus struct {
 	// +optional
 	BestTestAccuracy *float64 `json:"bestTestAccuracy,omitempty"`
 
+	// data says in a few words what puzzles the results are of.
+	// +optional
+	Data string `json:"data,omitempty"`
+
+	// lastHandledRerun is the latest request to train again that the operator has acted on.
+	// +optional
+	LastHandledRerun *metav1.Time `json:"lastHandledRerun,omitempty"`
+
 	// imports follows the packing of imported data, a regime at a time.
 	// +listType=atomic
 	// +optional
@@ -81,7 +89,7 @@ type RunCounts struct {
 	Running int `json:"running"`
 	// succeeded runs have a result.
 	Succeeded int `json:"succeeded"`
-	// failed runs will not be tried again unless you ask.
+	// failed runs will not be tried again unless you ask. Those with an outdated result count here.
 	Failed int `json:"failed"`
 }
 
@@ -99,6 +107,12 @@ type Import struct {
 	// restarts counts the Jobs that were replaced because their outcome could not be read.
 	// +optional
 	Restarts int `json:"restarts,omitempty"`
+	// pack is the folder that holds the packed data, as a pod sees it. Every run of this regime reads it.
+	// +optional
+	Pack string `json:"pack,omitempty"`
+	// repacks counts the times that the pack was found to be gone, and was made again.
+	// +optional
+	Repacks int `json:"repacks,omitempty"`
 }
 
 // Result is a cell of the generalisation table. Accuracies are in percent.
@@ -109,11 +123,20 @@ type Result struct {
 	Regime Regime `json:"regime"`
 	// selected is the winning point of the sweep: the best mean validation accuracy among those with the most seeds.
 	// +optional
-	Selected map[string]float64 `json:"selected,omitempty"`
+	Selected map[string]Number `json:"selected,omitempty"`
 	// seeds is the number of runs behind the accuracies.
 	Seeds int `json:"seeds"`
 	// complete is false while runs of this cell are missing or have failed.
 	Complete bool `json:"complete"`
+	// diverged is the number of those runs whose loss stopped being finite. Each is scored at its best epoch before that.
+	// +optional
+	Diverged int `json:"diverged,omitempty"`
+	// data says what puzzles those runs read. They all read the same.
+	// +optional
+	Data *ResultData `json:"data,omitempty"`
+
+	Revisions `json:",inline"`
+
 	// validation is the accuracy on puzzles like the training ones.
 	// +optional
 	Validation *Accuracy `json:"validation,omitempty"`
@@ -123,9 +146,28 @@ type Result struct {
 	// difference is test minus validation.
 	// +optional
 	Difference *float64 `json:"difference,omitempty"`
-	// paper is what Barrett et al. (2018) report for this architecture and beta, at full size on the official data.
+	// differenceInterval95 combines the error over seeds with that over the puzzles of both splits.
+	// +optional
+	DifferenceInterval95 *Interval `json:"differenceInterval95,omitempty"`
+	// paper is what Barrett et al. (2018) report for this architecture and beta on the official data. It is given only
+	// beside data of the paper's size and difficulty.
 	// +optional
 	Paper *PaperResult `json:"paper,omitempty"`
+}
+
+// ResultData names the puzzles behind a cell.
+type ResultData struct {
+	// description says in a line how many puzzles there are, of what kind, and from where.
+	Description string `json:"description"`
+	// fingerprint is the same only for the same puzzles. It begins with generated, pgm or raven.
+	Fingerprint string `json:"fingerprint"`
+	// train is the number of training puzzles. Release 0.1.0 did not record it for imported data.
+	// +optional
+	Train int `json:"train,omitempty"`
+	// validation is the number of validation puzzles.
+	Validation int `json:"validation"`
+	// test is the number of test puzzles.
+	Test int `json:"test"`
 }
 
 // Accuracy sums up the seeds of a cell, in percent.
@@ -135,8 +177,15 @@ type Accuracy struct {
 	// stdDev is the sample standard deviation over seeds. One seed has none.
 	// +optional
 	StdDev *float64 `json:"stdDev,omitempty"`
-	// interval95 spans both Student's t interval over seeds and Wilson's over puzzles. With one seed it is Wilson's.
+	// interval95 combines the error over seeds with that over puzzles. With one seed it has only the latter.
 	Interval95 Interval `json:"interval95"`
+	// correct is each seed's number of right answers, in rising order of seed.
+	// +listType=atomic
+	// +optional
+	Correct []int `json:"correct,omitempty"`
+	// unanswered counts, over all seeds, the puzzles for which the model chose no candidate. They count as wrong.
+	// +optional
+	Unanswered int `json:"unanswered,omitempty"`
 }
 
 // Interval is a range of percentages.

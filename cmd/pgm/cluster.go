@@ -18,6 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
+	"pgmbench.io/pgmbench/internal/results"
+	"pgmbench.io/pgmbench/internal/sweep"
 )
 
 // cluster reaches the cluster that kubectl would.
@@ -81,6 +83,17 @@ func (k *cluster) runs(ctx context.Context, benchmark *v1alpha1.PGMBenchmark, op
 	var list v1alpha1.PGMRunList
 	err := k.List(ctx, &list, append(options, client.InNamespace(benchmark.Namespace), client.MatchingLabels{v1alpha1.BenchmarkLabel: benchmark.Name})...)
 	return slices.DeleteFunc(list.Items, func(run v1alpha1.PGMRun) bool { return !metav1.IsControlledBy(&run, benchmark) }), err
+}
+
+// planAndRuns gives what the cluster's operator makes of the benchmark, and the runs that it has.
+func (k *cluster) planAndRuns(ctx context.Context, benchmark *v1alpha1.PGMBenchmark) (*sweep.Plan, []v1alpha1.PGMRun, error) {
+	plan, planErr := sweep.Recorded(benchmark)
+	runs, err := k.runs(ctx, benchmark)
+	if err := errors.Join(planErr, err); err != nil {
+		return nil, nil, err
+	}
+	plan.Adopt(results.Index(runs))
+	return plan, runs, nil
 }
 
 func (k *cluster) completeName(c *cobra.Command, args []string, start string) (names []string, _ cobra.ShellCompDirective) {

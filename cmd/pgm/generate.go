@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func generateCommand() *cobra.Command {
 	}
 	cli.GeneratorFlags(c, &settings)
 	cli.SplitFlag(c, &split)
-	cli.Choice(c, &format, "format", "", "the format", "jsonl", "npz", "raw")
+	cli.Choice(c, &format, "format", "", "the format, unless the extension of --out tells", "jsonl", "npz", "raw")
 	count := c.Flags().Int("count", 0, "the number of puzzles")
 	size := c.Flags().Int("image-size", 0, "the side of a panel (default 160 for npz, as in the official files, and 80 for raw)")
 	out := c.Flags().String("out", "-", "the file, or the folder for npz; - is standard output")
@@ -44,6 +45,12 @@ func generateCommand() *cobra.Command {
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		if *count < 1 || *count > maxGenerated {
 			return fmt.Errorf("--count is 1 to %d, not %d", maxGenerated, *count)
+		}
+		if !c.Flags().Changed("format") {
+			format = cmp.Or(formatOfExtension[cli.Extension(*out)], format)
+		}
+		if err := checkOut(*out, format, *count); err != nil {
+			return err
 		}
 		if !c.Flags().Changed("image-size") {
 			if *size = v1alpha1.DefaultImageSize; format == "npz" {
@@ -81,6 +88,18 @@ func generateCommand() *cobra.Command {
 	return c
 }
 
+var formatOfExtension = map[string]string{".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".npz": "npz", ".raw": "raw", ".bin": "raw"}
+
+func checkOut(path, format string, count int) error {
+	switch named := formatOfExtension[cli.Extension(path)]; {
+	case named != format:
+		return cli.CheckExtension(path, map[string]string{"jsonl": "JSON lines", "npz": "a folder of .npz files", "raw": "raw records"}[format])
+	case format == "npz" && count > 1:
+		return fmt.Errorf("--out %s can hold one puzzle, not %d: give a folder, with --format npz", path, count)
+	}
+	return nil
+}
+
 // rawBatch is few enough puzzles to be still in the cache when they are written.
 const rawBatch = 4
 
@@ -113,10 +132,14 @@ func writeSymbols(w io.Writer, generator *puzzle.Generator, count int, advance f
 	})
 }
 
-// writeNPZ draws puzzles on all cores, each to a file that is named for its ID.
-func writeNPZ(dir string, size int, puzzles iter.Seq[func() (*puzzle.Puzzle, error)], advance func(int) error) error {
-	if dir == "-" {
+// writeNPZ draws puzzles on all cores, each to a file that is named for its ID. If out ends in .npz, it is that file.
+func writeNPZ(out string, size int, puzzles iter.Seq[func() (*puzzle.Puzzle, error)], advance func(int) error) error {
+	if out == "-" {
 		return errors.New("npz is a file for each puzzle: give a folder with --out")
+	}
+	dir, isFile := out, cli.Extension(out) == ".npz"
+	if isFile {
+		dir = filepath.Dir(out)
 	}
 	renderer, err := render.New(size)
 	if err := errors.Join(err, os.MkdirAll(dir, 0o777)); err != nil {
@@ -140,7 +163,15 @@ func writeNPZ(dir string, size int, puzzles iter.Seq[func() (*puzzle.Puzzle, err
 		renderer.Draw(d.pixels, p)
 		return npz.Write(&d.file, d.pixels, size, dataset.LabelOf(p))
 	}, func(d *drawn) error {
-		return errors.Join(os.WriteFile(filepath.Join(dir, d.name), d.file.Bytes(), 0o666), advance(1))
+		if isFile {
+			d.name = filepath.Base(out)
+		}
+		// A hidden name keeps a cut-off file from loaders, without the wait for the disk that cli.WriteFile has.
+		hidden := filepath.Join(dir, "."+d.name+".partial")
+		if err := os.WriteFile(hidden, d.file.Bytes(), 0o666); err != nil {
+			return errors.Join(err, os.RemoveAll(hidden))
+		}
+		return errors.Join(os.Rename(hidden, filepath.Join(dir, d.name)), advance(1))
 	})
 }
 

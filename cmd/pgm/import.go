@@ -21,8 +21,8 @@ func importCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "import SOURCE --out DIR",
 		Short: "Pack official PGM or RAVEN files for training",
-		Long: "Pack a regime of official PGM or RAVEN files, and print the pack's folder. SOURCE is a tar, tar.gz or zip archive, or a\n" +
-			"folder of archives or of .npz files. Without --regime, it is that of the first puzzle.",
+		Long: "Pack a regime of official PGM or RAVEN files, and print the pack's folder. SOURCE is a zip or tar archive, or a folder of\n" +
+			"archives and .npz files. A tar may be compressed with gzip, zstd, bzip2 or xz. Without --regime, it is that of the first puzzle.",
 		Example: "  pgm import neutral.tar.gz --out packed",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -31,9 +31,12 @@ func importCommand() *cobra.Command {
 	c.Flags().IntVar(&request.ImageSize, "image-size", v1alpha1.DefaultImageSize, "the side of a panel")
 	cli.Require(c, "out")
 	c.RunE = func(c *cobra.Command, args []string) (err error) {
+		if err := cli.CheckExtension(request.Out, "a folder of packs"); err != nil {
+			return err
+		}
 		limitImportMemory()
 		if request.Source = args[0]; request.Regime == "" {
-			if request.Regime, err = importer.DetectRegime(request.Source); err != nil {
+			if request.Regime, err = importer.DetectRegime(request); err != nil {
 				return err
 			}
 		}

@@ -24,7 +24,7 @@ func main() {
 			root.AddCommand(c)
 		}
 	}
-	group("benchmarks", "Benchmarks:", planCommand(), runCommand(), resultsCommand(), reportCommand(), retryCommand(), pruneCommand())
+	group("benchmarks", "Benchmarks:", planCommand(), runCommand(), resultsCommand(), reportCommand(), retryCommand(), rerunCommand(), pruneCommand())
 	group("puzzles", "Puzzles:", generateCommand(), renderCommand(), showCommand(), auditCommand(), importCommand())
 	group("pods", "Inside a run:", taskCommand())
 

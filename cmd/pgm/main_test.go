@@ -49,6 +49,11 @@ func (w workplace) read(path string) []byte {
 	return testkit.Must(os.ReadFile(filepath.Join(w.dir, path)))(w)
 }
 
+func (w workplace) write(path, text string) {
+	w.Helper()
+	testkit.Check(w, os.WriteFile(filepath.Join(w.dir, path), []byte(text), 0o600))
+}
+
 func (w workplace) files(pattern string) []string {
 	return testkit.Must(filepath.Glob(filepath.Join(w.dir, pattern)))(w)
 }
@@ -78,6 +83,21 @@ func TestTheThreeFormatsHoldTheSamePuzzles(t *testing.T) {
 	}
 	if said := w.pgm("", "show direct/PGM_attr.rels_val_4.npz"); !strings.Contains(said, "each row or column") || len(w.read("puzzle.png")) == 0 {
 		t.Errorf("of an official file it says %q", said)
+	}
+}
+
+func TestAnOutputIsWhatItsExtensionSays(t *testing.T) {
+	w := newWorkplace(t)
+	for _, out := range []string{"x.NPZ", "x.raw", "x.jsonl", "all --format npz"} {
+		w.pgm("", "generate --count 1 --out "+out)
+	}
+	if !bytes.Equal(w.read("x.NPZ"), w.read("all/PGM_neutral_train_0.npz")) || len(w.read("x.raw")) != 16*80*80+13 || !json.Valid(w.read("x.jsonl")) {
+		t.Error("a file has another format than its name says")
+	}
+	w.refuses("", "generate --count 2 --out x.npz", "can hold one puzzle", "give a folder")
+	w.refuses("", "generate --count 1 --format jsonl --out x.npz", "ends in .npz, but would be JSON lines")
+	for _, line := range []string{"generate --count 1 --out x.csv", "show --out x.jpg", "report b --out x.pdf", "render x.jsonl --out y.npz", "import all --out x.tar"} {
+		w.refuses("", line, "give it another name")
 	}
 }
 

@@ -99,9 +99,10 @@ func (k *cluster) existing(ctx context.Context, planned *v1alpha1.PGMBenchmark) 
 
 func list(benchmark *v1alpha1.PGMBenchmark, plan *sweep.Plan, existing results.Runs) listing {
 	l := listing{Name: benchmark.Name}
+	plan.Adopt(existing)
 	for _, planned := range plan.Runs {
 		run := listedRun{Name: planned.Name, Model: planned.Model, Settings: planned.Settings}
-		if found := existing[planned.Name]; found != nil {
+		if found := existing[planned.Name]; found != nil && !planned.AsksAgain(found) {
 			run.State = string(found.Status.Phase)
 		} else if existing != nil {
 			run.State = isNew
@@ -118,7 +119,7 @@ func (l listing) write(w io.Writer, benchmark *v1alpha1.PGMBenchmark) error {
 	}
 	table, fresh := report.Table{Header: []string{"Run", "Model", "Regime", "Seed", "Sweep", "State"}}, 0
 	for _, run := range l.Runs {
-		point := map[string]float64{}
+		point := v1alpha1.Parameters{}
 		for key := range swept[run.Model] {
 			point[key] = run.Settings.Parameters[key]
 		}
@@ -134,6 +135,6 @@ func (l listing) write(w io.Writer, benchmark *v1alpha1.PGMBenchmark) error {
 		summary += fmt.Sprintf(", of which %d are new", fresh)
 	}
 	first := l.Runs[0].Settings
-	table.Notes = []string{summary + ".", fmt.Sprintf("Each uses %s, for at most %d epochs.", report.DescribeData(first.Data.Puzzles), first.Training.MaxEpochs)}
+	table.Notes = []string{summary + ".", fmt.Sprintf("Each uses %s, for at most %d epochs.", results.DescribeData(first.Data.Puzzles), first.Training.MaxEpochs)}
 	return report.WriteTables(w, report.Text, table.Trimmed())
 }

@@ -32,6 +32,9 @@ func renderCommand() *cobra.Command {
 	size := c.Flags().Int("image-size", render.FullSize, "the side of a panel")
 	cli.Require(c, "out")
 	c.RunE = func(c *cobra.Command, args []string) error {
+		if err := cli.CheckExtension(*out, "a folder with a file for each puzzle"); err != nil {
+			return err
+		}
 		return cli.ReadText(args[0], func(r io.Reader) error {
 			seen := map[string]bool{}
 			return writeNPZ(*out, *size, func(yield func(func() (*puzzle.Puzzle, error)) bool) {

@@ -69,6 +69,9 @@ func reportCommand() *cobra.Command {
 	from := sourceFlags(c)
 	out := c.Flags().StringP("out", "o", "", "the file, or - for standard output (default NAME.html)")
 	c.RunE = func(c *cobra.Command, args []string) error {
+		if err := cli.CheckExtension(*out, "an HTML page", ".html", ".htm"); err != nil {
+			return err
+		}
 		study, err := from.load(c.Context(), args, true)
 		if err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +23,7 @@ func runCommand() *cobra.Command {
 		Use:   "run -f FILE",
 		Short: "Run a benchmark on this machine, with no cluster",
 		Long: "Run a benchmark on this machine, with no cluster, and print its table; -o json prints the resource with its status.\n" +
-			"With --out, running it again trains only what is missing, and goes on from checkpoints.",
+			"With --out, running it again trains only what is missing or outdated, and goes on from checkpoints.",
 		Example: "  pgm run -f config/samples/quickstart.yaml --out out\n  pgm run -f official.yaml --claim pgm-official=/data/pgm -o json",
 		Args:    cobra.NoArgs,
 	}
@@ -31,6 +32,8 @@ func runCommand() *cobra.Command {
 	c.Flags().StringVar(&options.Out, "out", "", "a folder for results, logs, weights, checkpoints and packed data")
 	c.Flags().StringToStringVar(&options.Claims, "claim", nil, "the folder that stands for a claim, as NAME=DIR")
 	c.Flags().BoolVar(&options.RunCommands, "run-commands", false, "run your own models' commands here, in place of their images")
+	again := c.Flags().StringSlice("rerun", nil, "train again, whatever is stored: all runs, or with --rerun=NAME a model or a run")
+	c.Flags().Lookup("rerun").NoOptDefVal = allRuns
 
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		benchmarks, err := read()
@@ -40,6 +43,9 @@ func runCommand() *cobra.Command {
 		sessions := make([]*local.Session, len(benchmarks))
 		for i := 0; err == nil && i < len(benchmarks); i++ {
 			sessions[i], err = local.New(benchmarks[i], options)
+		}
+		if err == nil {
+			err = askAgain(sessions, *again)
 		}
 		if err != nil {
 			return err
@@ -62,6 +68,25 @@ func runCommand() *cobra.Command {
 	return c
 }
 
+// allRuns is the name of no model.
+const allRuns = "*"
+
+// askAgain wants each name to be of at least one of a manifest's benchmarks.
+func askAgain(sessions []*local.Session, names []string) error {
+	for _, name := range names {
+		var refusals []error
+		for _, session := range sessions {
+			if err := session.Rerun(slices.DeleteFunc([]string{name}, func(n string) bool { return n == allRuns })...); err != nil {
+				refusals = append(refusals, err)
+			}
+		}
+		if len(refusals) == len(sessions) {
+			return fmt.Errorf("--rerun: %w", errors.Join(refusals...))
+		}
+	}
+	return nil
+}
+
 // locate finds the programs, and makes the folders' paths absolute.
 func locate(options *local.Options) (err error) {
 	if options.Self, err = os.Executable(); err != nil {
@@ -82,6 +107,9 @@ func locate(options *local.Options) (err error) {
 	}
 	if options.Out == "" {
 		return nil
+	}
+	if err := cli.CheckExtension(options.Out, "a folder of results, logs and weights"); err != nil {
+		return err
 	}
 	if options.Out, err = filepath.Abs(options.Out); err != nil {
 		return err

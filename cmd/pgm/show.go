@@ -47,6 +47,9 @@ func showCommand() *cobra.Command {
 		if s.index < 0 {
 			return fmt.Errorf("--index is 0 or more, not %d", s.index)
 		}
+		if err := cli.CheckExtension(*out, "a PNG", ".png"); err != nil {
+			return err
+		}
 		sheet, err := s.find(strings.Join(args, ""))
 		if err != nil {
 			return err
@@ -110,7 +113,7 @@ func inOfficialFile(path string) (picture.Sheet, error) {
 }
 
 func (s *selection) inPack(dir string) (picture.Sheet, error) {
-	data, err := pack.Open(dir, nil)
+	data, err := pack.Open(pack.Resolve(dir), nil)
 	if err != nil {
 		return picture.Sheet{}, err
 	}

@@ -43,26 +43,30 @@ func withData(use, short string, run func(*cobra.Command, *contract.Task, *datas
 	return withTask(use, short, func(c *cobra.Command, task *contract.Task) error {
 		data, err := task.OpenData()
 		if err != nil {
-			return cli.Exit(task.Conclude(nil, err))
+			return cli.Exit(task.Conclude(contract.Outcome{}, err))
 		}
 		return run(c, task, data)
 	})
 }
 
 // operatorStep is a container's whole work, which only the operator asks for.
-func operatorStep(use, short string, run func(context.Context, *contract.Task) error) *cobra.Command {
+func operatorStep(use, short string, run func(context.Context, *contract.Task) (contract.Outcome, error)) *cobra.Command {
 	c := withTask(use, short, func(c *cobra.Command, task *contract.Task) error {
-		return cli.Exit(task.Conclude(nil, run(c.Context(), task)))
+		return cli.Exit(task.Conclude(run(c.Context(), task)))
 	})
 	c.Hidden = true
 	return c
 }
 
-func setUp(ctx context.Context, task *contract.Task) error {
-	store, err := storage.Open(ctx, task) // also makes the run's folder
-	if err != nil {
-		return err
+func setUp(ctx context.Context, task *contract.Task) (contract.Outcome, error) {
+	err := storage.Prepare(ctx, task)
+	if err == nil {
+		err = installSelf()
 	}
+	return contract.Outcome{}, err
+}
+
+func installSelf() error {
 	self, err := os.Open("/proc/self/exe")
 	if err != nil {
 		return err
@@ -73,22 +77,23 @@ func setUp(ctx context.Context, task *contract.Task) error {
 		return err
 	}
 	_, err = io.Copy(installed, self)
-	return errors.Join(err, installed.Close(), store.Close())
+	return errors.Join(err, installed.Close())
 }
 
-func packData(ctx context.Context, task *contract.Task) error {
+func packData(ctx context.Context, task *contract.Task) (contract.Outcome, error) {
 	limitImportMemory()
 	var reported time.Time
-	_, err := importer.Import(ctx, task.ImportRequest(), func(p importer.Progress) {
+	packed, err := importer.Import(ctx, task.ImportRequest(), func(p importer.Progress) {
 		if time.Since(reported) >= contract.ProgressInterval {
 			reported = time.Now()
 			contract.Progress{Done: p.Share()}.Report()
 		}
 	})
 	if err == nil {
+		task.SourcePath, task.PackedPath = packed.Dir, ""
 		_, err = task.OpenData() // too few puzzles fail here, before any GPU is taken
 	}
-	return err
+	return contract.Outcome{Pack: packed.Dir, Note: packed.Note}, err
 }
 
 func infoCommand() *cobra.Command {
@@ -153,7 +158,7 @@ func taskReportCommand() *cobra.Command {
 		if err == nil {
 			err = keep(c.Context(), task, result, curve)
 		}
-		return cli.Exit(task.Conclude(result, err))
+		return cli.Exit(task.Conclude(contract.Outcome{Result: result}, err))
 	})
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -54,9 +53,8 @@ func deleting(c *cobra.Command, verb string, choose func(*v1alpha1.PGMBenchmark,
 		if err != nil {
 			return err
 		}
-		plan, planErr := sweep.Expand(benchmark)
-		runs, err := k.runs(c.Context(), benchmark)
-		if err := errors.Join(planErr, err); err != nil {
+		plan, runs, err := k.planAndRuns(c.Context(), benchmark)
+		if err != nil {
 			return err
 		}
 		chosen := choose(benchmark, plan, runs)

@@ -31,6 +31,9 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.data
+      name: Data
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
       type: string
@@ -185,6 +188,7 @@ spec:
                       - ResNet50
                       - SCL
                       - WReN
+                      - WideSCL
                       - WildResNet
                       type: string
                     args:
@@ -222,11 +226,11 @@ spec:
                       description: |-
                         parameters replace the architecture's defaults. With image, the keys are yours to choose.
 
-                        batchSize: puzzles in a step, a whole number from 2 to 4096. Defaults: BlindResNet 32, CNNMLP 16, LSTM 16, MLRN 512, ResNet50 32, SCL 128, WReN 32, WildResNet 16.
+                        batchSize: puzzles in a step, a whole number from 2 to 4096. Defaults: BlindResNet 32, CNNMLP 16, LSTM 16, MLRN 512, ResNet50 32, SCL 128, WReN 32, WideSCL 128, WildResNet 16.
 
-                        beta: the weight of the auxiliary loss on the meta-target, a number from 0 to 1e+06. Defaults: BlindResNet 0, CNNMLP 0, LSTM 0, MLRN 0, ResNet50 0, SCL 0, WReN 0, WildResNet 0.
+                        beta: the weight of the auxiliary loss on the meta-target, a number from 0 to 1e+06. Defaults: BlindResNet 0, CNNMLP 0, LSTM 0, MLRN 0, ResNet50 0, SCL 0, WReN 0, WideSCL 0, WildResNet 0.
 
-                        channels: kernels in the first convolution, a whole number from 1 to 512. Defaults: BlindResNet 64, CNNMLP 64, LSTM 8, MLRN 32, ResNet50 64, SCL 16, WReN 32, WildResNet 64.
+                        channels: kernels in the first convolution, a whole number from 1 to 512. Defaults: BlindResNet 64, CNNMLP 64, LSTM 8, MLRN 32, ResNet50 64, SCL 16, WReN 32, WideSCL 16, WildResNet 64.
 
                         clipNorm: the largest norm of the gradient, a number from 1e-06 to 1e+12. Defaults: MLRN 10.
 
@@ -234,20 +238,26 @@ spec:
 
                         embeddingWidth: the length of a panel's vector, a whole number from 1 to 8192. Defaults: MLRN 247, WReN 256.
 
-                        hiddenWidth: the width of the last hidden layers, a whole number from 1 to 8192. Defaults: CNNMLP 1500, LSTM 96, MLRN 256, SCL 128, WReN 256.
+                        hiddenWidth: the width of the last hidden layers, a whole number from 1 to 8192. Defaults: CNNMLP 1500, LSTM 96, MLRN 256, SCL 128, WReN 256, WideSCL 128.
 
-                        learningRate: the optimiser's step size, a number from 1e-12 to 1e+12. Defaults: BlindResNet 0.0003, CNNMLP 0.0003, LSTM 0.0001, MLRN 0.002, ResNet50 0.0003, SCL 0.005, WReN 0.0001, WildResNet 0.0003.
+                        learningRate: the optimiser's step size, a number from 1e-12 to 1e+12. Defaults: BlindResNet 0.0003, CNNMLP 0.0003, LSTM 0.0001, MLRN 0.002, ResNet50 0.0003, SCL 0.005, WReN 0.0001, WideSCL 0.002, WildResNet 0.0003.
 
                         relationWidth: the width of the layers on pairs of panels, a whole number from 1 to 8192. Defaults: MLRN 512, WReN 512.
 
                         warmupEpochs: epochs over which the rate rises from zero, a number from 0 to 10000. Defaults: MLRN 8.
 
-                        weightDecay: the L2 penalty, a number from 0 to 10. Defaults: BlindResNet 0, CNNMLP 0, LSTM 0, MLRN 0.2, ResNet50 0, SCL 0.01, WReN 0, WildResNet 0.
+                        weightDecay: the optimiser's weight decay, a number from 0 to 10. Defaults: BlindResNet 0, CNNMLP 0, LSTM 0, MLRN 0.2, ResNet50 0, SCL 0.01, WReN 0, WideSCL 0.01, WildResNet 0.
                       maxProperties: 40
                       type: object
                       x-kubernetes-validations:
                       - message: a key has 1 to 63 characters
                         rule: self.all(k, size(k) >= 1 && size(k) <= 63)
+                    revision:
+                      description: |-
+                        revision is any text. Another one trains the row again: use it for a change that pgmbench cannot see, such as new
+                        code behind the same tag.
+                      maxLength: 128
+                      type: string
                     sweep:
                       additionalProperties:
                         description: SweepValues are the values to try for one parameter.
@@ -340,6 +350,14 @@ spec:
                       != ''WReN'' || self.parameters.all(k, k in [''batchSize'', ''beta'',
                       ''channels'', ''dropout'', ''embeddingWidth'', ''hiddenWidth'',
                       ''learningRate'', ''relationWidth'', ''weightDecay''])'
+                  - fieldPath: .parameters
+                    messageExpression: '''WideSCL has no parameter %s: it has batchSize,
+                      beta, channels, hiddenWidth, learningRate, weightDecay''.format([self.parameters.filter(k,
+                      !(k in [''batchSize'', ''beta'', ''channels'', ''hiddenWidth'',
+                      ''learningRate'', ''weightDecay'']))[0]])'
+                    rule: '!has(self.architecture) || !has(self.parameters) || self.architecture
+                      != ''WideSCL'' || self.parameters.all(k, k in [''batchSize'',
+                      ''beta'', ''channels'', ''hiddenWidth'', ''learningRate'', ''weightDecay''])'
                   - fieldPath: .parameters
                     messageExpression: '''WildResNet has no parameter %s: it has batchSize,
                       beta, channels, learningRate, weightDecay''.format([self.parameters.filter(k,
@@ -466,6 +484,14 @@ spec:
                       != ''WReN'' || self.sweep.all(k, k in [''batchSize'', ''beta'',
                       ''channels'', ''dropout'', ''embeddingWidth'', ''hiddenWidth'',
                       ''learningRate'', ''relationWidth'', ''weightDecay''])'
+                  - fieldPath: .sweep
+                    messageExpression: '''WideSCL has no parameter %s: it has batchSize,
+                      beta, channels, hiddenWidth, learningRate, weightDecay''.format([self.sweep.filter(k,
+                      !(k in [''batchSize'', ''beta'', ''channels'', ''hiddenWidth'',
+                      ''learningRate'', ''weightDecay'']))[0]])'
+                    rule: '!has(self.architecture) || !has(self.sweep) || self.architecture
+                      != ''WideSCL'' || self.sweep.all(k, k in [''batchSize'', ''beta'',
+                      ''channels'', ''hiddenWidth'', ''learningRate'', ''weightDecay''])'
                   - fieldPath: .sweep
                     messageExpression: '''WildResNet has no parameter %s: it has batchSize,
                       beta, channels, learningRate, weightDecay''.format([self.sweep.filter(k,
@@ -895,7 +921,7 @@ spec:
                     x-kubernetes-list-type: atomic
                   trainerImage:
                     description: trainerImage replaces the operator's image for the
-                      built-in models.
+                      built-in models. Another tag or digest makes other runs.
                     maxLength: 512
                     pattern: ^\S+$
                     type: string
@@ -974,8 +1000,9 @@ spec:
                     type: integer
                   precision:
                     default: Float32
-                    description: precision is that of matrix products and convolutions.
-                      Weights are always Float32. On a CPU, TF32 is Float32.
+                    description: |-
+                      precision is that of the large matrix products and convolutions. Weights and scores are always Float32.
+                      On a CPU, TF32 is Float32.
                     enum:
                     - Float32
                     - TF32
@@ -1057,6 +1084,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              data:
+                description: data says in a few words what puzzles the results are
+                  of.
+                type: string
               imports:
                 description: imports follows the packing of imported data, a regime
                   at a time.
@@ -1068,6 +1099,10 @@ spec:
                       type: string
                     message:
                       description: message gives progress, or the cause of a failure.
+                      type: string
+                    pack:
+                      description: pack is the folder that holds the packed data,
+                        as a pod sees it. Every run of this regime reads it.
                       type: string
                     phase:
                       description: phase is that of the packing.
@@ -1090,6 +1125,10 @@ spec:
                       - HeldOutTriplePairs
                       - HeldOutAttributePairs
                       type: string
+                    repacks:
+                      description: repacks counts the times that the pack was found
+                        to be gone, and was made again.
+                      type: integer
                     restarts:
                       description: restarts counts the Jobs that were replaced because
                         their outcome could not be read.
@@ -1101,6 +1140,11 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              lastHandledRerun:
+                description: lastHandledRerun is the latest request to train again
+                  that the operator has acted on.
+                format: date-time
+                type: string
               observedGeneration:
                 description: observedGeneration is the generation that this status
                   describes, or -1 before the operator has seen any.
@@ -1124,19 +1168,71 @@ spec:
                   description: Result is a cell of the generalisation table. Accuracies
                     are in percent.
                   properties:
+                    architectureRevision:
+                      description: architectureRevision counts the mends to the built-in
+                        model.
+                      type: integer
                     complete:
                       description: complete is false while runs of this cell are missing
                         or have failed.
                       type: boolean
+                    data:
+                      description: data says what puzzles those runs read. They all
+                        read the same.
+                      properties:
+                        description:
+                          description: description says in a line how many puzzles
+                            there are, of what kind, and from where.
+                          type: string
+                        fingerprint:
+                          description: fingerprint is the same only for the same puzzles.
+                            It begins with generated, pgm or raven.
+                          type: string
+                        test:
+                          description: test is the number of test puzzles.
+                          type: integer
+                        train:
+                          description: train is the number of training puzzles. Release
+                            0.1.0 did not record it for imported data.
+                          type: integer
+                        validation:
+                          description: validation is the number of validation puzzles.
+                          type: integer
+                      required:
+                      - description
+                      - fingerprint
+                      - test
+                      - validation
+                      type: object
                     difference:
                       description: difference is test minus validation.
                       type: number
+                    differenceInterval95:
+                      description: differenceInterval95 combines the error over seeds
+                        with that over the puzzles of both splits.
+                      properties:
+                        high:
+                          description: high is the upper end.
+                          type: number
+                        low:
+                          description: low is the lower end.
+                          type: number
+                      required:
+                      - high
+                      - low
+                      type: object
+                    diverged:
+                      description: diverged is the number of those runs whose loss
+                        stopped being finite. Each is scored at its best epoch before
+                        that.
+                      type: integer
                     model:
                       description: model names an entry of spec.models.
                       type: string
                     paper:
-                      description: paper is what Barrett et al. (2018) report for
-                        this architecture and beta, at full size on the official data.
+                      description: |-
+                        paper is what Barrett et al. (2018) report for this architecture and beta on the official data. It is given only
+                        beside data of the paper's size and difficulty.
                       properties:
                         test:
                           description: test is the test accuracy.
@@ -1147,6 +1243,10 @@ spec:
                       required:
                       - test
                       type: object
+                    precisionRevision:
+                      description: precisionRevision counts the mends to how the built-in
+                        models compute in the run's precision.
+                      type: integer
                     regime:
                       description: regime is the regime that it was trained and tested
                         on.
@@ -1172,10 +1272,16 @@ spec:
                     test:
                       description: test is the accuracy on the regime's test split.
                       properties:
+                        correct:
+                          description: correct is each seed's number of right answers,
+                            in rising order of seed.
+                          items:
+                            type: integer
+                          type: array
+                          x-kubernetes-list-type: atomic
                         interval95:
-                          description: interval95 spans both Student's t interval
-                            over seeds and Wilson's over puzzles. With one seed it
-                            is Wilson's.
+                          description: interval95 combines the error over seeds with
+                            that over puzzles. With one seed it has only the latter.
                           properties:
                             high:
                               description: high is the upper end.
@@ -1194,6 +1300,11 @@ spec:
                           description: stdDev is the sample standard deviation over
                             seeds. One seed has none.
                           type: number
+                        unanswered:
+                          description: unanswered counts, over all seeds, the puzzles
+                            for which the model chose no candidate. They count as
+                            wrong.
+                          type: integer
                       required:
                       - interval95
                       - mean
@@ -1202,10 +1313,16 @@ spec:
                       description: validation is the accuracy on puzzles like the
                         training ones.
                       properties:
+                        correct:
+                          description: correct is each seed's number of right answers,
+                            in rising order of seed.
+                          items:
+                            type: integer
+                          type: array
+                          x-kubernetes-list-type: atomic
                         interval95:
-                          description: interval95 spans both Student's t interval
-                            over seeds and Wilson's over puzzles. With one seed it
-                            is Wilson's.
+                          description: interval95 combines the error over seeds with
+                            that over puzzles. With one seed it has only the latter.
                           properties:
                             high:
                               description: high is the upper end.
@@ -1224,6 +1341,11 @@ spec:
                           description: stdDev is the sample standard deviation over
                             seeds. One seed has none.
                           type: number
+                        unanswered:
+                          description: unanswered counts, over all seeds, the puzzles
+                            for which the model chose no candidate. They count as
+                            wrong.
+                          type: integer
                       required:
                       - interval95
                       - mean
@@ -1242,6 +1364,7 @@ spec:
                 properties:
                   failed:
                     description: failed runs will not be tried again unless you ask.
+                      Those with an outdated result count here.
                     type: integer
                   pending:
                     description: pending runs wait for a slot, a node or an image,

@@ -46,6 +46,10 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.result.dataFingerprint
+      name: Data
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
       type: string
@@ -78,6 +82,11 @@ spec:
                 description: model is the entry of the benchmark that asks for this
                   run.
                 maxLength: 63
+                type: string
+              pack:
+                description: pack is the folder of imported data that the run reads,
+                  as its pod sees it. The benchmark sets it.
+                maxLength: 1024
                 type: string
               pod:
                 default: {}
@@ -434,11 +443,16 @@ spec:
                     x-kubernetes-list-type: atomic
                   trainerImage:
                     description: trainerImage replaces the operator's image for the
-                      built-in models.
+                      built-in models. Another tag or digest makes other runs.
                     maxLength: 512
                     pattern: ^\S+$
                     type: string
                 type: object
+              rerun:
+                description: rerun is when the run was last asked to train again.
+                  It takes up nothing that was stored before.
+                format: date-time
+                type: string
               retries:
                 default: 2
                 description: |-
@@ -462,8 +476,13 @@ spec:
                     - ResNet50
                     - SCL
                     - WReN
+                    - WideSCL
                     - WildResNet
                     type: string
+                  architectureRevision:
+                    description: architectureRevision counts the mends to the built-in
+                      model.
+                    type: integer
                   args:
                     description: args replace the image's arguments. They are passed
                       as written.
@@ -590,11 +609,25 @@ spec:
                     x-kubernetes-validations:
                     - message: a key has 1 to 63 characters
                       rule: self.all(k, size(k) >= 1 && size(k) <= 63)
+                  precisionRevision:
+                    description: precisionRevision counts the mends to how the built-in
+                      models compute in the run's precision.
+                    type: integer
+                  revision:
+                    description: |-
+                      revision is any text. Another one trains the row again: use it for a change that pgmbench cannot see, such as new
+                      code behind the same tag.
+                    maxLength: 128
+                    type: string
                   seed:
                     description: seed decides the initial weights, the dropout and
                       the order of puzzles.
                     format: int64
                     type: integer
+                  trainerImage:
+                    description: trainerImage is the benchmark's pod.trainerImage,
+                      for a built-in model.
+                    type: string
                   training:
                     description: training says when training stops, and its precision.
                     properties:
@@ -614,8 +647,9 @@ spec:
                         type: integer
                       precision:
                         default: Float32
-                        description: precision is that of matrix products and convolutions.
-                          Weights are always Float32. On a CPU, TF32 is Float32.
+                        description: |-
+                          precision is that of the large matrix products and convolutions. Weights and scores are always Float32.
+                          On a CPU, TF32 is Float32.
                         enum:
                         - Float32
                         - TF32
@@ -795,6 +829,10 @@ spec:
                           total:
                             description: total is the number of puzzles.
                             type: integer
+                          unanswered:
+                            description: unanswered is the number of puzzles for which
+                              the model chose no candidate. They count as wrong.
+                            type: integer
                         required:
                         - accuracy
                         - correct
@@ -808,11 +846,16 @@ spec:
                       oneRuleAttribute take only puzzles of one rule; rules is their number; configuration is RAVEN's. With beta above
                       0, meta scores the meta prediction, and metaRight and metaWrong the answers when it is right and wrong.
                     type: object
+                  codeDigest:
+                    description: codeDigest is a hash of the built-in trainer's program
+                      or, with pgm run, of the files that a model's command names.
+                    type: string
                   curve:
                     description: 'curve samples the learning curve: at most 16 epochs,
                       the best and the last among them.'
                     items:
-                      description: CurvePoint is the state after an epoch.
+                      description: CurvePoint is the state after an epoch. A figure
+                        that was not reported, or was not finite, is left out.
                       properties:
                         epoch:
                           description: epoch counts from 1.
@@ -830,9 +873,6 @@ spec:
                           type: number
                       required:
                       - epoch
-                      - trainLoss
-                      - validationAccuracy
-                      - validationLoss
                       type: object
                     type: array
                     x-kubernetes-list-type: atomic
@@ -844,9 +884,17 @@ spec:
                   device:
                     description: device is the GPU, or the CPU's number of threads.
                     type: string
+                  divergedInEpoch:
+                    description: divergedInEpoch is the epoch in which the loss stopped
+                      being finite, which ended the training.
+                    type: integer
                   epochs:
                     description: epochs is the number of epochs trained.
                     type: integer
+                  imageDigest:
+                    description: imageDigest is that of the image that trained the
+                      model. A result that was found in storage has none.
+                    type: string
                   libtorch:
                     description: libtorch is the version of libtorch.
                     type: string
@@ -874,11 +922,18 @@ spec:
                       total:
                         description: total is the number of puzzles.
                         type: integer
+                      unanswered:
+                        description: unanswered is the number of puzzles for which
+                          the model chose no candidate. They count as wrong.
+                        type: integer
                     required:
                     - accuracy
                     - correct
                     - total
                     type: object
+                  trainPuzzles:
+                    description: trainPuzzles is the size of the training split.
+                    type: integer
                   validation:
                     description: validation is the score on the validation split.
                     properties:
@@ -890,6 +945,10 @@ spec:
                         type: integer
                       total:
                         description: total is the number of puzzles.
+                        type: integer
+                      unanswered:
+                        description: unanswered is the number of puzzles for which
+                          the model chose no candidate. They count as wrong.
                         type: integer
                     required:
                     - accuracy

@@ -3,7 +3,7 @@ kind: Deployment
 metadata:
   name: pgmbench
   labels:
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   selector:
     matchLabels:
@@ -19,15 +19,15 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: manager
-          image: localhost/pgmbench:0.1.0
+          image: localhost/pgmbench:0.2.0
           args: [--leader-elect, "--health-probe-bind-address=:8081"]
           env:
             - name: TOOLS_IMAGE
-              value: localhost/pgmbench:0.1.0
+              value: localhost/pgmbench:0.2.0
             - name: TRAINER_IMAGE
-              value: localhost/pgmbench-trainer:0.1.0
+              value: localhost/pgmbench-trainer:0.2.0
             - name: CUDA_TRAINER_IMAGE
-              value: localhost/pgmbench-trainer-cuda:0.1.0
+              value: localhost/pgmbench-trainer-cuda:0.2.0
           ports:
             - {name: health, containerPort: 8081}
           livenessProbe:

@@ -1,4 +1,4 @@
-# The paper's comparison of models on Neutral, and the two later models. Each has its published settings.
+# The paper's comparison of models on Neutral, and the later models. Each has its default settings.
 apiVersion: pgmbench.io/v1alpha1
 kind: PGMBenchmark
 metadata:
@@ -15,4 +15,5 @@ spec:
     - {name: blind-resnet, architecture: BlindResNet}
     - {name: mlrn, architecture: MLRN}
     - {name: scl, architecture: SCL}
+    - {name: wide-scl, architecture: WideSCL}
   # storage: {claimName: pgm-artifacts} # keeps weights, and lets a preempted run go on where it was

@@ -13,7 +13,7 @@ spec:
     generated: {maxRules: 1, distractors: false}
   models:
     - name: mine
-      image: localhost/pgmbench-example:0.1.0
+      image: localhost/pgmbench-example:0.2.0
       parameters: {width: 64}
       sweep:
         learningRate: [1e-3, 3e-3]

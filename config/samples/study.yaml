@@ -55,8 +55,8 @@ spec:
     - name: blind-resnet
       architecture: BlindResNet
       parameters: {learningRate: 6e-4, batchSize: 128, channels: 4}
-    - name: scl
-      architecture: SCL
+    - name: wide-scl
+      architecture: WideSCL
       parameters: {learningRate: 2e-3, batchSize: 32, channels: 8, hiddenWidth: 64, weightDecay: 0}
   training: {maxEpochs: 4}
   parallelism: 1

@@ -3,6 +3,7 @@ package jobs
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -21,15 +22,15 @@ func isLive(pod *corev1.Pod) bool {
 	return pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed
 }
 
-func stateOf(statuses []corev1.ContainerStatus, container string) corev1.ContainerState {
+func statusOf(statuses []corev1.ContainerStatus, container string) corev1.ContainerStatus {
 	if i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == container }); i >= 0 {
-		return statuses[i].State
+		return statuses[i]
 	}
-	return corev1.ContainerState{}
+	return corev1.ContainerStatus{}
 }
 
 func mainState(pod *corev1.Pod) corev1.ContainerState {
-	return stateOf(pod.Status.ContainerStatuses, MainContainer)
+	return statusOf(pod.Status.ContainerStatuses, MainContainer).State
 }
 
 func conditionOf(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {
@@ -57,6 +58,13 @@ func success(pod *corev1.Pod) (message string, succeeded bool) {
 	return end.Message, true
 }
 
+var digestPattern = regexp.MustCompile(`sha\d+:[0-9a-f]{32,128}$`)
+
+// imageDigest is that of the trainer's image, without the name that some runtimes put in front.
+func imageDigest(pod *corev1.Pod) string {
+	return digestPattern.FindString(statusOf(pod.Status.ContainerStatuses, MainContainer).ImageID)
+}
+
 const deadlineExceeded = "DeadlineExceeded"
 
 // failure is a pod's own fault.
@@ -70,7 +78,7 @@ type failure struct {
 // failureOf is nil unless the pod failed of its own accord.
 func failureOf(pod *corev1.Pod) *failure {
 	end := mainState(pod).Terminated
-	if setup := stateOf(pod.Status.InitContainerStatuses, setupContainer).Terminated; setup != nil && setup.ExitCode != 0 {
+	if setup := statusOf(pod.Status.InitContainerStatuses, setupContainer).State.Terminated; setup != nil && setup.ExitCode != 0 {
 		end = setup
 	}
 	failed := func(final bool, reason, message string) *failure {

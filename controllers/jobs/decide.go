@@ -56,9 +56,9 @@ const (
 // Step is what became of the work in one pass.
 type Step struct {
 	health.Verdict
-	// Outcome is the termination message, if the phase is Succeeded.
-	Outcome   string
-	Restarted bool
+	// Outcome is the termination message, if the phase is Succeeded, and ImageDigest names the image that wrote it.
+	Outcome, ImageDigest string
+	Restarted            bool
 	// Progress is the last that the pod logged, if it was read.
 	Progress *contract.Progress
 	// Recheck, if not 0, is when to look again although nothing has changed.
@@ -81,7 +81,8 @@ func decide(w Work, s seen) Step {
 	owner := w.Want.Labels[ownerLabel]
 	for i := range s.pods {
 		if message, succeeded := success(&s.pods[i]); succeeded && s.pods[i].Labels[ownerLabel] == owner {
-			return Step{Verdict: health.Verdict{Phase: v1alpha1.Succeeded, Reason: health.ReasonSucceeded}, Outcome: message}
+			verdict := health.Verdict{Phase: v1alpha1.Succeeded, Reason: health.ReasonSucceeded}
+			return Step{Verdict: verdict, Outcome: message, ImageDigest: imageDigest(&s.pods[i])}
 		}
 	}
 	ours := s.job != nil && s.job.Labels[ownerLabel] == owner

@@ -40,22 +40,32 @@ func (c cluster) relocated(i image) image {
 	return moved
 }
 
-func (c cluster) built(name string) string { return filepath.Join(c.tools, "..", "bin", name) }
+// release is a folder of our programs, the tag of their images, and the libtorch that they were built with.
+type release struct{ bin, tag, libtorch string }
+
+func (c cluster) checkout() release {
+	return release{filepath.Join(c.tools, "..", "bin"), version.Version, c.tool("libtorch")}
+}
+
+// released is what make has built of the last release.
+func (c cluster) released() release {
+	return release{c.tool("released/bin"), "released", c.tool("libtorch")}
+}
 
 func (c cluster) pauseImage() (image, error) {
 	return image{pauseName, []string{"/cluster", "pause"}, map[string]string{"/cluster": c.tool("cluster")}}, nil
 }
 
-func (c cluster) operatorImage() (image, error) {
-	files := map[string]string{"/manager": c.built("manager"), "/pgm": c.built("pgm")}
-	return image{"localhost/pgmbench:" + version.Version, []string{"/manager"}, files}, nil
+func (r release) operatorImage() (image, error) {
+	files := map[string]string{"/manager": filepath.Join(r.bin, "manager"), "/pgm": filepath.Join(r.bin, "pgm")}
+	return image{"localhost/pgmbench:" + r.tag, []string{"/manager"}, files}, nil
 }
 
-func (c cluster) trainerImage() (image, error) {
-	trainer := c.built("pgm-trainer")
-	i := image{"localhost/pgmbench-trainer:" + version.Version, []string{trainer}, map[string]string{}}
+func (r release) trainerImage() (image, error) {
+	trainer := filepath.Join(r.bin, "pgm-trainer")
+	i := image{"localhost/pgmbench-trainer:" + r.tag, []string{trainer}, map[string]string{}}
 	// MKL loads the kernels for its processor when it starts. Links give the other names of a library.
-	err := i.addTree(c.tool("libtorch/lib"), func(path string, entry fs.DirEntry) bool {
+	err := i.addTree(filepath.Join(r.libtorch, "lib"), func(path string, entry fs.DirEntry) bool {
 		return entry.Type() == fs.ModeSymlink || mklKernels.MatchString(path)
 	})
 	if err == nil {

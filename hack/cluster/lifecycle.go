@@ -56,7 +56,7 @@ func (c cluster) up(ctx context.Context) (err error) {
 	if err := c.await(ctx, "containerd", func() *exec.Cmd { return c.ctr(ctx, "version") }); err != nil {
 		return err
 	}
-	if err := c.load(ctx, c.pauseImage, c.operatorImage, c.trainerImage); err != nil {
+	if err := c.load(ctx, c.pauseImage, c.checkout().operatorImage, c.checkout().trainerImage); err != nil {
 		return err
 	}
 	kubectl := func(arguments ...string) func() *exec.Cmd {

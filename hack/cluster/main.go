@@ -48,6 +48,9 @@ func main() {
 	add("down", "Stop the cluster, and remove its folder", func(_ *cobra.Command, c cluster) error { return c.down() })
 	add("load-example", "Load the image of the PyTorch example",
 		func(cmd *cobra.Command, c cluster) error { return c.load(cmd.Context(), c.exampleImage) })
+	add("load-released", "Load the last release's images, with the tag \"released\"", func(cmd *cobra.Command, c cluster) error {
+		return c.load(cmd.Context(), c.released().operatorImage, c.released().trainerImage)
+	})
 	add("node", "Be the cluster's first process", func(cmd *cobra.Command, c cluster) error { return c.node(cmd.Context()) })
 	root.AddCommand(
 		&cobra.Command{Use: "check", Short: "Fail, and say why, unless this machine allows containers", RunE: func(*cobra.Command, []string) error {

@@ -89,9 +89,13 @@ func (p *Progress) Close() {
 	}
 }
 
-// Import is importer.Import with its progress shown.
+// Import is importer.Import with its progress and its note shown. It returns the pack's folder.
 func Import(ctx context.Context, request importer.Request) (string, error) {
 	progress := NewProgress("packing " + string(request.Regime))
 	defer progress.Close()
-	return importer.Import(ctx, request, func(p importer.Progress) { progress.Set(p.Share(), "%d puzzles", p.Puzzles) })
+	packed, err := importer.Import(ctx, request, func(p importer.Progress) { progress.Set(p.Share(), "%d puzzles", p.Puzzles) })
+	if packed.Note != "" {
+		progress.Printf("note: %s", packed.Note)
+	}
+	return packed.Dir, err
 }

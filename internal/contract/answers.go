@@ -1,10 +1,13 @@
 package contract
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/dataset"
@@ -19,12 +22,50 @@ const maxAnswerBytes = 512 << 20
 // answers is what a user's own model hands in. Only Validation and Test are required.
 type answers struct {
 	// Validation and Test hold a candidate for each puzzle, in the order of the stream.
-	Validation []int `json:"validation"`
-	Test       []int `json:"test"`
+	Validation []choice `json:"validation"`
+	Test       []choice `json:"test"`
 	// TestMeta holds the predicted bits of each test puzzle.
-	TestMeta [][]uint16            `json:"testMeta"`
+	TestMeta [][]choice            `json:"testMeta"`
 	Curve    []v1alpha1.CurvePoint `json:"curve"`
 	v1alpha1.RunFacts
+}
+
+// choice is a small whole number, or score.NoAnswer.
+type choice int16
+
+// UnmarshalJSON takes 3.0 for 3, as an array with a NaN in it holds floats. Left to itself, JSON would take null for 0.
+func (c *choice) UnmarshalJSON(text []byte) error {
+	if string(text) == "null" {
+		*c = score.NoAnswer
+		return nil
+	}
+	x, err := strconv.ParseFloat(string(text), 64)
+	if *c = choice(x); err != nil || float64(*c) != x {
+		return fmt.Errorf("%.40s is neither a candidate nor a bit", text)
+	}
+	return nil
+}
+
+// stringOrNonFinite matches strings too, so that the words inside them are passed over.
+var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+// readAnswers reads JSON as Python writes it, with null in place of each number that is not finite.
+func readAnswers(r io.Reader) (*answers, error) {
+	text, err := io.ReadAll(io.LimitReader(r, maxAnswerBytes))
+	if err != nil {
+		return nil, err
+	}
+	if bytes.Contains(text, []byte("NaN")) || bytes.Contains(text, []byte("Infinity")) {
+		text = stringOrNonFinite.ReplaceAllFunc(text, func(token []byte) []byte {
+			if token[0] == '"' {
+				return token
+			}
+			return []byte("null")
+		})
+	}
+	a, decoder := &answers{}, json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	return a, decoder.Decode(a)
 }
 
 // ScoreAnswers reads a model's answers as JSON, and scores them just as the built-in trainer does its own.
@@ -32,13 +73,11 @@ func ScoreAnswers(r io.Reader, task *Task, data *dataset.Dataset) (*Result, []v1
 	refuse := func(err error) (*Result, []v1alpha1.CurvePoint, error) {
 		return nil, nil, Permanent(ReasonBadResult, fmt.Errorf("the model's report is refused: %w", err))
 	}
-	var a answers
-	decoder := json.NewDecoder(io.LimitReader(r, maxAnswerBytes))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&a); err != nil {
-		return refuse(err)
+	a, err := readAnswers(r)
+	if err == nil {
+		err = a.check(data)
 	}
-	if err := a.check(data); err != nil {
+	if err != nil {
 		return refuse(err)
 	}
 	validation, err := tally(data.Splits[puzzle.Validation], a.Validation, nil)
@@ -52,41 +91,45 @@ func ScoreAnswers(r io.Reader, task *Task, data *dataset.Dataset) (*Result, []v1
 	if a.DataFingerprint, err = data.Fingerprint(); err != nil {
 		return nil, nil, err
 	}
-	a.Version, a.Epochs = version.Version, max(a.Epochs, len(a.Curve))
-	result := NewResult(validation.All, test, a.Curve, a.RunFacts)
-	if err := result.Check(task.Data); err != nil {
+	a.Version, a.CodeDigest, a.TrainPuzzles = version.Version, task.CodeDigest, data.Splits[puzzle.Train].Len()
+	a.Epochs, a.Device = max(a.Epochs, len(a.Curve)), Fact(a.Device)
+	result := NewResult(validation, test, a.Curve, a.RunFacts)
+	if err := result.Check(&task.RunSettings); err != nil {
 		return refuse(err)
 	}
 	return result, a.Curve, nil
 }
 
 func (a *answers) check(data *dataset.Dataset) error {
-	for i, given := range [][]int{a.Validation, a.Test} {
+	for i, given := range [][]choice{a.Validation, a.Test} {
 		split := []puzzle.Split{puzzle.Validation, puzzle.Test}[i]
 		if want := data.Splits[split].Len(); len(given) != want {
 			return fmt.Errorf("%s has %d answers, and the split has %d puzzles", split, len(given), want)
 		}
-		if at := slices.IndexFunc(given, func(c int) bool { return c < 0 || c >= puzzle.Candidates }); at >= 0 {
-			return fmt.Errorf("%s[%d] is %d, and the candidates are 0 to %d", split, at, given[at], puzzle.Candidates-1)
+		if at := slices.IndexFunc(given, func(c choice) bool { return c < score.NoAnswer || c >= puzzle.Candidates }); at >= 0 {
+			return fmt.Errorf("%s[%d] is %d: the candidates are 0 to %d, and null or -1 is no answer", split, at, given[at], puzzle.Candidates-1)
 		}
 	}
 	bits := data.Layout().MetaBits
-	isWrong := func(row []uint16) bool { return len(row) != bits || bits == 0 || slices.Max(row) > 1 }
+	isWrong := func(row []choice) bool {
+		return bits == 0 || row != nil && (len(row) != bits || slices.Min(row) < score.NoAnswer || slices.Max(row) > 1)
+	}
 	if a.TestMeta != nil && (len(a.TestMeta) != len(a.Test) || slices.ContainsFunc(a.TestMeta, isWrong)) {
 		return fmt.Errorf("testMeta must have %d zeroes and ones for each of the %d test puzzles", bits, len(a.Test))
 	}
 	return nil
 }
 
-func tally(source dataset.Source, chosen []int, meta [][]uint16) (*score.Tally, error) {
+func tally(source dataset.Source, chosen []choice, meta [][]choice) (*score.Tally, error) {
 	var t score.Tally
 	err := dataset.ReadBatches(source, dataset.InOrder(source.Len(), 16), func(b *dataset.Batch) error {
 		for _, label := range b.Labels {
 			i := t.All.Total()
-			prediction := score.Prediction{Answer: chosen[i], HasMeta: meta != nil}
+			prediction := score.Prediction{Answer: int(chosen[i]), HasMeta: meta != nil}
 			if meta != nil {
+				prediction.MetaMissing = meta[i] == nil || slices.Contains(meta[i], score.NoAnswer)
 				for bit, value := range meta[i] {
-					prediction.Meta |= puzzle.Set(value) << bit
+					prediction.Meta |= puzzle.Set(value&1) << bit
 				}
 			}
 			t.Add(label, prediction)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"runtime"
 	"strconv"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
@@ -35,7 +37,12 @@ type Task struct {
 	Name string `json:"name"`
 	v1alpha1.RunSettings
 	GPUs int `json:"gpus"`
-	// SourcePath and PackedPath are where imported files and their packs are.
+	// Rerun, if set, is a time before which nothing that is stored counts.
+	Rerun *metav1.Time `json:"rerun,omitempty"`
+	// CodeDigest stands for the files of a command that pgm run starts.
+	CodeDigest string `json:"codeDigest,omitempty"`
+	// SourcePath and PackedPath are where imported files and their packs are. A run that knows its pack has only that,
+	// as SourcePath.
 	SourcePath string `json:"sourcePath,omitempty"`
 	PackedPath string `json:"packedPath,omitempty"`
 	// StorageURL is a bucket or a file:// folder, and StoragePrefix the run's place in it.
@@ -69,9 +76,11 @@ func Threads() int {
 
 // NewTask describes a run, given where its claims are to be found. The caller sets OutcomePath.
 func NewTask(run *v1alpha1.PGMRun, claimPath func(v1alpha1.ObjectName) string) *Task {
-	t := &Task{Name: run.Name, RunSettings: run.Spec.Settings, GPUs: int(ptr.Deref(run.Spec.Pod.GPUs, 0))}
+	t := &Task{Name: run.Name, RunSettings: run.Spec.Settings, GPUs: int(ptr.Deref(run.Spec.Pod.GPUs, 0)), Rerun: run.Spec.Rerun}
 	t.Command, t.Args = nil, nil // they may be longer than a variable can be
-	if imported := t.Data.Imported; imported != nil {
+	if run.Spec.Pack != "" {
+		t.SourcePath = run.Spec.Pack
+	} else if imported := t.Data.Imported; imported != nil {
 		// Each source has its own folder of packs, as one claim may take those of several.
 		source := sha256.Sum256([]byte(path.Join(string(imported.ClaimName), imported.Path)))
 		t.SourcePath = filepath.Join(claimPath(imported.ClaimName), imported.Path)
@@ -109,13 +118,15 @@ func PackedClaim(imported *v1alpha1.Imported) v1alpha1.ObjectName {
 
 // ImportRequest describes the packing that the task's imported data needs.
 func (t *Task) ImportRequest() importer.Request {
-	return importer.Request{Source: t.SourcePath, Out: t.PackedPath, Regime: puzzle.Regime(t.Data.Regime), ImageSize: t.Data.ImageSize}
+	return importer.Request{Source: t.SourcePath, Out: t.PackedPath, Dedicated: true, Regime: puzzle.Regime(t.Data.Regime), ImageSize: t.Data.ImageSize}
 }
 
 // OpenData gives the task's puzzles. Imported data must have been packed.
 func (t *Task) OpenData() (*dataset.Dataset, error) {
 	data, err := t.openData()
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, Permanent(ReasonPackMissing, fmt.Errorf("the packed data is gone, or is not on the volume that this pod has: %w", err))
+	} else if err != nil {
 		return nil, Permanent(ReasonBadData, err)
 	}
 	return data, nil
@@ -126,11 +137,7 @@ func (t *Task) openData() (*dataset.Dataset, error) {
 	if t.Data.Generated != nil {
 		return dataset.Generate(GeneratorSettings(t.Data), t.Data.ImageSize, counts)
 	}
-	dir, err := importer.Locate(t.ImportRequest())
-	if err != nil {
-		return nil, err
-	}
-	return pack.Open(dir, counts)
+	return pack.Open(importer.Locate(t.ImportRequest()), counts)
 }
 
 // GeneratorSettings gives the settings of generated data.

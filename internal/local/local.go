@@ -5,8 +5,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,6 +20,7 @@ import (
 	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/health"
 	"pgmbench.io/pgmbench/internal/results"
+	"pgmbench.io/pgmbench/internal/score"
 	"pgmbench.io/pgmbench/internal/sweep"
 )
 
@@ -38,46 +42,58 @@ type Session struct {
 	benchmark *v1alpha1.PGMBenchmark
 	plan      *sweep.Plan
 	progress  *cli.Progress
+	packs     map[v1alpha1.Regime]packed
+	commands  commandFiles
 
 	mutex sync.Mutex
-	runs  results.Runs
+	// runs also holds finished runs that the spec no longer asks for, so that a revert is free.
+	runs results.Runs
 	// done holds the share that each started run has done.
 	done  map[string]float64
 	saver saver
 }
 
-// New checks that the benchmark can run here.
-func New(benchmark *v1alpha1.PGMBenchmark, options Options) (*Session, error) {
+// New checks that the benchmark can run here, and reads what an earlier pgm run left in the same folder.
+func New(benchmark *v1alpha1.PGMBenchmark, options Options) (s *Session, err error) {
 	benchmark.Namespace = cmp.Or(benchmark.Namespace, metav1.NamespaceDefault)
-	plan, err := sweep.Expand(benchmark)
-	if err != nil {
+	s = &Session{Options: options, benchmark: benchmark, runs: results.Runs{}, done: map[string]float64{}, packs: map[v1alpha1.Regime]packed{}}
+	if err := s.recall(); err != nil {
 		return nil, err
 	}
-	s := &Session{Options: options, benchmark: benchmark, plan: plan, runs: results.Runs{}, done: map[string]float64{}}
+	if s.plan, err = sweep.Expand(benchmark); err != nil {
+		return nil, err
+	}
+	s.plan.Adopt(s.runs)
 	return s, s.check()
+}
+
+// Rerun asks for the named models and runs, or with no names for all, to be trained again whatever is stored.
+func (s *Session) Rerun(names ...string) error {
+	_, _, err := s.plan.RequestRerun(&s.benchmark.ObjectMeta, names, time.Now())
+	return err
 }
 
 // Run trains all runs, and leaves the outcome in the benchmark's status. A run that fails is no error.
 func (s *Session) Run(ctx context.Context) ([]v1alpha1.PGMRun, error) {
-	if err := s.recall(); err != nil {
-		return nil, err
-	}
-	if s.benchmark.Spec.Suspend {
-		return s.summarise(false), nil
-	}
-	for _, packing := range s.plan.Imports(s.benchmark.Name) {
-		if _, err := cli.Import(ctx, s.task(packing.Object(s.benchmark)).ImportRequest()); err != nil {
+	if !s.benchmark.Spec.Suspend {
+		if err := s.importAll(ctx); err != nil {
 			return nil, err
 		}
 	}
+	missing, err := s.forgetOutdated()
+	if err != nil {
+		return nil, err
+	} else if s.benchmark.Spec.Suspend {
+		return s.summarise(false), nil
+	}
 	s.progress = cli.NewProgress(s.benchmark.Name)
 	defer s.progress.Close()
-	workers, milliCPUs := share(&s.benchmark.Spec, len(s.plan.Runs)-len(s.runs), runtime.GOMAXPROCS(0))
-	workqueue.ParallelizeUntil(ctx, workers, len(s.plan.Runs), func(i int) {
-		if run := s.plan.Runs[i].Object(s.benchmark); !s.isRecorded(run.Name) {
-			s.record(run, health.Verdict{Phase: v1alpha1.Running, Reason: "Training", Message: "training"})
-			s.record(run, s.train(ctx, run, milliCPUs))
-		}
+	workers, milliCPUs := share(&s.benchmark.Spec, len(missing), runtime.GOMAXPROCS(0))
+	workqueue.ParallelizeUntil(ctx, workers, len(missing), func(i int) {
+		run := missing[i].Object(s.benchmark)
+		run.CreationTimestamp, run.Spec.Pack = metav1.Now(), s.packs[run.Spec.Settings.Data.Regime].dir
+		s.record(run, health.Verdict{Phase: v1alpha1.Running, Reason: "Training", Message: "training"})
+		s.record(run, s.train(ctx, run, milliCPUs))
 	})
 	return s.summarise(ctx.Err() != nil), cmp.Or(s.save(ctx.Err() != nil), ctx.Err())
 }
@@ -96,12 +112,6 @@ func share(spec *v1alpha1.BenchmarkSpec, runs, cores int) (workers, milliCPUs in
 	return most, cores * 1000 / most
 }
 
-func (s *Session) isRecorded(name string) bool {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return s.runs[name] != nil
-}
-
 func (s *Session) record(run *v1alpha1.PGMRun, verdict health.Verdict) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -109,7 +119,8 @@ func (s *Session) record(run *v1alpha1.PGMRun, verdict health.Verdict) {
 	if verdict.Phase.Finished() {
 		run.Status.CompletionTime, s.done[run.Name] = new(metav1.Now()), 1
 		if result := run.Status.Result; result != nil {
-			verdict.Message = fmt.Sprintf("validation %.1f%%, test %.1f%%", result.Validation.Accuracy, result.Test.Accuracy)
+			percent := func(s v1alpha1.Score) float64 { return score.Count{s.Correct, s.Total}.Percent(1) }
+			verdict.Message = fmt.Sprintf("validation %.1f%%, test %.1f%%", percent(result.Validation), percent(result.Test))
 		}
 		s.progress.Printf("%s %s: %s", run.Name, verdict.Phase, verdict.Message)
 	}
@@ -133,13 +144,11 @@ func (s *Session) observe(run *v1alpha1.PGMRun, p contract.Progress) {
 // summarise fills in the benchmark's status, and lists its runs.
 func (s *Session) summarise(busy bool) (runs []v1alpha1.PGMRun) {
 	status := &s.benchmark.Status
-	results.Summarise(status, s.plan, s.runs)
-	results.Judge(status, s.plan, s.runs, s.benchmark.Spec.Suspend, busy).WriteTo(&status.State, s.benchmark.Generation)
-	for _, planned := range s.plan.Runs {
-		if run := s.runs[planned.Name]; run != nil {
-			run.SetGroupVersionKind(v1alpha1.RunKind)
-			runs = append(runs, *run)
-		}
+	counted := results.Summarise(status, s.plan, s.runs)
+	results.Judge(status, s.plan, counted, s.benchmark.Spec.Suspend, busy).WriteTo(&status.State, s.benchmark.Generation)
+	for _, name := range slices.Sorted(maps.Keys(s.runs)) {
+		s.runs[name].SetGroupVersionKind(v1alpha1.RunKind)
+		runs = append(runs, *s.runs[name])
 	}
 	return runs
 }

@@ -51,7 +51,7 @@ func (s *Session) task(run *v1alpha1.PGMRun) *contract.Task {
 		return s.Out
 	})
 	// A folder of official files is only read, unless it is named for the packs.
-	if imported := task.Data.Imported; imported != nil && s.Claims[string(imported.PackedClaimName)] == "" {
+	if imported := task.Data.Imported; imported != nil && run.Spec.Pack == "" && s.Claims[string(imported.PackedClaimName)] == "" {
 		task.PackedPath = filepath.Join(s.packRoot(), importer.PackedFolder, sweep.Hash(task.SourcePath))
 	}
 	return task

@@ -3,7 +3,6 @@ package local
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -17,21 +16,48 @@ import (
 	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/health"
 	"pgmbench.io/pgmbench/internal/results"
+	"pgmbench.io/pgmbench/internal/storage"
 )
 
-// train sees a run through, with the retries that a Job would give it.
+// train sees a run through. Of an own model, it also records the code.
 func (s *Session) train(ctx context.Context, run *v1alpha1.PGMRun, milliCPUs int) health.Verdict {
+	task, model := s.task(run), run.Spec.Settings.Implementation
+	if model.Image == "" {
+		return s.retry(ctx, run, task, milliCPUs)
+	}
+	before, err := s.commands.read(model)
+	if err == nil {
+		task.CodeDigest = s.commands.digest(before)
+		err = storage.Prepare(ctx, task)
+	}
+	if err != nil {
+		return cannotStart(err)
+	}
+	verdict := s.retry(ctx, run, task, milliCPUs)
+	after, _ := s.commands.read(model) // the next run reports a file that cannot be read
+	if s.commands.noteOutputs(before, after); run.Status.Result != nil {
+		run.Status.Result.CodeDigest = s.commands.digest(before)
+	}
+	return verdict
+}
+
+func cannotStart(err error) health.Verdict {
+	return health.Verdict{Phase: v1alpha1.Failed, Reason: "CannotStart", Message: contract.Tidy(err.Error())}
+}
+
+// retry gives a run the tries that a Job would.
+func (s *Session) retry(ctx context.Context, run *v1alpha1.PGMRun, task *contract.Task, milliCPUs int) health.Verdict {
 	for spent := int32(0); ; spent++ {
-		code, message, err := s.attempt(ctx, run, milliCPUs)
+		code, message, err := s.attempt(ctx, run, task, milliCPUs)
 		switch {
 		case ctx.Err() != nil && (err != nil || code != 0 || message == ""):
 			return health.Verdict{Phase: v1alpha1.Pending, Reason: "Interrupted", Message: "interrupted"}
 		case errors.Is(err, context.DeadlineExceeded):
 			return health.Verdict{Phase: v1alpha1.Failed, Reason: "DeadlineExceeded", Message: contract.PastDeadline}
 		case err != nil:
-			return health.Verdict{Phase: v1alpha1.Failed, Reason: "CannotStart", Message: contract.Tidy(err.Error())}
+			return cannotStart(err)
 		case code == 0:
-			return results.Record(run, message)
+			return results.Record(run, message, "")
 		}
 		reason, explanation := contract.Explain(code, message)
 		if code == contract.ExitPermanent || spent >= *run.Spec.Retries {
@@ -42,7 +68,7 @@ func (s *Session) train(ctx context.Context, run *v1alpha1.PGMRun, milliCPUs int
 }
 
 // attempt runs the trainer once, and returns its exit code and what a pod's termination message would be.
-func (s *Session) attempt(ctx context.Context, run *v1alpha1.PGMRun, milliCPUs int) (code int, message string, err error) {
+func (s *Session) attempt(ctx context.Context, run *v1alpha1.PGMRun, task *contract.Task, milliCPUs int) (code int, message string, err error) {
 	scratch, err := os.MkdirTemp("", "pgm-run-")
 	if err != nil {
 		return 0, "", err
@@ -53,12 +79,8 @@ func (s *Session) attempt(ctx context.Context, run *v1alpha1.PGMRun, milliCPUs i
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(*seconds)*time.Second)
 		defer cancel()
 	}
-	task := s.task(run)
 	task.OutcomePath = filepath.Join(scratch, "outcome")
-	command, err := s.command(ctx, run, task)
-	if err != nil {
-		return 0, "", err
-	}
+	command := s.command(ctx, run, task)
 	command.Env = append(command.Env, contract.MilliCPUsVariable+"="+strconv.Itoa(milliCPUs))
 
 	log := &logTail{report: func(p contract.Progress) { s.observe(run, p) }}
@@ -90,7 +112,7 @@ func (s *Session) attempt(ctx context.Context, run *v1alpha1.PGMRun, milliCPUs i
 	return code, message, err
 }
 
-func (s *Session) command(ctx context.Context, run *v1alpha1.PGMRun, task *contract.Task) (*exec.Cmd, error) {
+func (s *Session) command(ctx context.Context, run *v1alpha1.PGMRun, task *contract.Task) *exec.Cmd {
 	line, environment, binary := []string{s.Trainer, "train"}, os.Environ(), ""
 	if model := run.Spec.Settings; model.Image != "" {
 		line, binary = slices.Concat(model.Command, model.Args), s.Self
@@ -102,18 +124,13 @@ func (s *Session) command(ctx context.Context, run *v1alpha1.PGMRun, task *contr
 	}
 	for _, variable := range task.Variables(binary) {
 		environment = append(environment, variable[0]+"="+variable[1])
-		if variable[0] == contract.OutputVariable {
-			if err := os.MkdirAll(variable[1], 0o777); err != nil {
-				return nil, fmt.Errorf("the storage cannot be used: %w", err)
-			}
-		}
 	}
 	command := exec.CommandContext(ctx, line[0], line[1:]...)
 	// In a group of its own, the trainer gets one signal on Ctrl-C and not two, so it has time for a checkpoint.
 	command.Env, command.SysProcAttr = environment, &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGTERM) }
 	command.WaitDelay = contract.GracePeriod
-	return command, nil
+	return command
 }
 
 func appendTo(path string) (*os.File, error) {

@@ -99,15 +99,16 @@ func each(r io.Reader, limit int, visit func(*unstructured.Unstructured) error) 
 }
 
 func visitDocument(text []byte, visit func(*unstructured.Unstructured) error) error {
-	object := &unstructured.Unstructured{}
-	if err := yaml.UnmarshalStrict(text, &object.Object); err != nil || object.Object == nil {
+	content, err := decode(text)
+	if content == nil {
 		return err
 	}
-	switch {
+	switch object := (&unstructured.Unstructured{Object: content}); {
 	case object.GetAPIVersion() == "" || object.GetKind() == "":
 		return errors.New("apiVersion and kind must both be set")
 	case object.IsList():
 		return object.EachListItem(func(item runtime.Object) error { return visit(item.(*unstructured.Unstructured)) })
+	default:
+		return visit(object)
 	}
-	return visit(object)
 }

@@ -7,6 +7,7 @@ import (
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/results"
+	"pgmbench.io/pgmbench/internal/score"
 )
 
 // group is a cell's score on some of the test puzzles, added up over the seeds of its winning point.
@@ -16,6 +17,9 @@ type group struct {
 	Dimension string          `json:"dimension"`
 	Group     string          `json:"group"`
 	v1alpha1.Score
+	DataFingerprint string `json:"dataFingerprint"`
+
+	marks, data string
 }
 
 var dimensionTitles = map[string]string{
@@ -39,7 +43,8 @@ func (s *Study) groups(dimensions []string) (all []group) {
 				}
 			}
 			for _, name := range slices.Sorted(maps.Keys(scores)) {
-				all = append(all, group{cell.Model, cell.Regime, dimension, name, results.Pool(scores[name])})
+				data := s.dataOf(cell)
+				all = append(all, group{cell.Model, cell.Regime, dimension, name, results.Pool(scores[name]).Score(), data.Fingerprint, marks(cell), data.Description})
 			}
 		}
 	}
@@ -47,7 +52,7 @@ func (s *Study) groups(dimensions []string) (all []group) {
 }
 
 // breakdownTables has a table for each dimension, with a column for each model.
-func breakdownTables(groups []group) (tables []Table) {
+func (s *Study) breakdownTables(groups []group) (tables []Table) {
 	type rowKey struct {
 		regime v1alpha1.Regime
 		group  string
@@ -56,6 +61,7 @@ func breakdownTables(groups []group) (tables []Table) {
 		own := slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return g.Dimension != dimension })
 		models := distinct(own, func(g group) string { return g.Model })
 		t := Table{Title: dimensionTitles[dimension] + ", in percent (and number of answers)", Header: append([]string{"Regime", "Group"}, models...)}
+		t.Notes = s.commonNotes()
 		rows := map[rowKey][]string{}
 		for _, g := range own {
 			key := rowKey{g.Regime, g.Group}
@@ -63,7 +69,7 @@ func breakdownTables(groups []group) (tables []Table) {
 				rows[key] = append([]string{string(g.Regime), g.Group}, slices.Repeat([]string{missing}, len(models))...)
 				t.Rows = append(t.Rows, rows[key])
 			}
-			rows[key][2+slices.Index(models, g.Model)] = fmt.Sprintf("%.1f (%d)", g.Accuracy, g.Total)
+			rows[key][2+slices.Index(models, g.Model)] = fmt.Sprintf("%.1f%s (%d)", score.Count{g.Correct, g.Total}.Percent(printedDecimals), g.marks, g.Total)
 		}
 		tables = append(tables, t)
 	}
@@ -71,9 +77,9 @@ func breakdownTables(groups []group) (tables []Table) {
 }
 
 func groupRecords(groups []group) [][]any {
-	records := [][]any{{"model", "regime", "dimension", "group", "accuracy", "correct", "total"}}
+	records := [][]any{{"model", "regime", "dimension", "group", "accuracy", "correct", "total", "data", "data_fingerprint"}}
 	for _, g := range groups {
-		records = append(records, []any{g.Model, string(g.Regime), g.Dimension, g.Group, g.Accuracy, g.Correct, g.Total})
+		records = append(records, []any{g.Model, string(g.Regime), g.Dimension, g.Group, g.Accuracy, g.Correct, g.Total, g.data, g.DataFingerprint})
 	}
 	return records
 }

@@ -6,54 +6,57 @@ import (
 	"strconv"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
-	"pgmbench.io/pgmbench/internal/score"
 )
 
-const (
-	missing        = "-"
-	incompleteNote = "* Runs of this cell are missing, so its figures may change."
-	paperNote      = "Paper: validation / test in Barrett et al. (2018), at full size on the official data. It is a reference, not a measurement."
-)
+const missing = "-"
 
 // generalisation is the paper's table of regimes: validation, test and their difference.
 func (s *Study) generalisation() Table {
 	t := Table{
 		Title:  "Generalisation, in percent",
-		Header: []string{"Regime", "Model", "Validation", "Test", "Difference", "Test 95%", "Seeds", "Selected", "Paper"},
+		Header: []string{"Regime", "Model", "Validation", "Test", "Difference", "Test 95%", "Difference 95%", "Seeds", "Selected", "Paper"},
 	}
 	for _, regime := range s.regimes() {
-		for _, cell := range s.Status.Results {
+		for _, cell := range s.cells {
 			if cell.Regime != regime {
 				continue
 			}
-			row := []string{string(regime), cell.Model, spread(cell.Validation), marked(cell), missing, missing, strconv.Itoa(cell.Seeds), Point(cell.Selected), ""}
+			difference, testInterval, differenceInterval := missing, missing, missing
 			if cell.Test != nil && cell.Difference != nil {
-				row[4], row[5] = signed(*cell.Difference), fmt.Sprintf("%.1f to %.1f", cell.Test.Interval95.Low, cell.Test.Interval95.High)
+				difference, testInterval = signed(*cell.Difference), fmt.Sprintf("%.1f to %.1f", cell.Test.Interval95.Low, cell.Test.Interval95.High)
 			}
-			if p := cell.Paper; p != nil && p.Validation != nil {
-				row[8] = fmt.Sprintf("%.1f / %.1f", *p.Validation, p.Test)
-			} else if p != nil {
-				row[8] = fmt.Sprintf("%s / %.1f", missing, p.Test)
+			if i := cell.DifferenceInterval95; i != nil {
+				differenceInterval = signed(i.Low) + " to " + signed(i.High)
 			}
-			t.Rows = append(t.Rows, row)
+			t.Rows = append(t.Rows, []string{
+				string(regime), cell.Model, spread(cell.Validation), marked(cell), difference, testInterval, differenceInterval,
+				strconv.Itoa(cell.Seeds), Point(cell.Selected), published(cell.Paper),
+			})
 		}
 	}
-	for _, note := range []struct {
-		text    string
-		applies func(v1alpha1.Result) bool
-	}{
-		{"± is the standard deviation over seeds.", func(r v1alpha1.Result) bool { return r.Seeds > 1 }},
-		{incompleteNote, func(r v1alpha1.Result) bool { return !r.Complete && r.Seeds > 0 }},
-		{paperNote, func(r v1alpha1.Result) bool { return r.Paper != nil }},
-	} {
-		if slices.ContainsFunc(s.Status.Results, note.applies) {
-			t.Notes = append(t.Notes, note.text)
-		}
-	}
+	t.Notes = slices.Concat(
+		s.spreadNote(),
+		s.noteIf("With one seed, an interval covers the choice of puzzles, but not the luck of training.", func(r v1alpha1.Result) bool { return r.Seeds == 1 }),
+		s.noteIf(paperNote, func(r v1alpha1.Result) bool { return r.Paper != nil }),
+		s.commonNotes())
 	if s.Status.Phase != v1alpha1.Succeeded {
 		t.Notes = append(t.Notes, s.state())
 	}
 	return t.Trimmed()
+}
+
+func (s *Study) spreadNote() []string {
+	return s.noteIf("± is the standard deviation over seeds.", func(r v1alpha1.Result) bool { return r.Seeds > 1 })
+}
+
+func published(p *v1alpha1.PaperResult) string {
+	switch {
+	case p == nil:
+		return ""
+	case p.Validation == nil:
+		return fmt.Sprintf("%s / %.1f", missing, p.Test)
+	}
+	return fmt.Sprintf("%.1f / %.1f", *p.Validation, p.Test)
 }
 
 // comparison is the paper's table of models, with a column for each regime.
@@ -64,13 +67,14 @@ func (s *Study) comparison() Table {
 	}
 	for _, model := range distinct(s.Status.Results, func(r v1alpha1.Result) string { return r.Model }) {
 		row := append([]string{model}, slices.Repeat([]string{missing}, len(regimes))...)
-		for _, cell := range s.Status.Results {
+		for _, cell := range s.cells {
 			if cell.Model == model {
 				row[1+slices.Index(regimes, cell.Regime)] = marked(cell)
 			}
 		}
 		t.Rows = append(t.Rows, row)
 	}
+	t.Notes = append(s.spreadNote(), s.commonNotes()...)
 	return t
 }
 
@@ -79,6 +83,7 @@ func (s *Study) cellRecords() [][]any {
 	records := [][]any{{
 		"model", "regime", "seeds", "complete", "validation", "validation_stddev", "validation_low", "validation_high",
 		"test", "test_stddev", "test_low", "test_high", "difference", "paper_validation", "paper_test", "selected",
+		"difference_low", "difference_high", "validation_unanswered", "test_unanswered", "diverged", "data", "data_fingerprint",
 	}}
 	figures := func(a *v1alpha1.Accuracy) []any {
 		if a == nil {
@@ -91,8 +96,13 @@ func (s *Study) cellRecords() [][]any {
 		if cell.Paper != nil {
 			paper = []any{cell.Paper.Validation, cell.Paper.Test}
 		}
+		apart, data := make([]any, 4), s.dataOf(cell)
+		if i := cell.DifferenceInterval95; i != nil && cell.Validation != nil && cell.Test != nil {
+			apart = []any{i.Low, i.High, cell.Validation.Unanswered, cell.Test.Unanswered}
+		}
 		records = append(records, slices.Concat([]any{cell.Model, string(cell.Regime), cell.Seeds, cell.Complete},
-			figures(cell.Validation), figures(cell.Test), []any{cell.Difference}, paper, []any{Point(cell.Selected)}))
+			figures(cell.Validation), figures(cell.Test), []any{cell.Difference}, paper, []any{Point(cell.Selected)},
+			apart, []any{cell.Diverged, data.Description, data.Fingerprint}))
 	}
 	return records
 }
@@ -122,12 +132,6 @@ func spread(a *v1alpha1.Accuracy) string {
 	return fmt.Sprintf("%.1f ± %.1f", a.Mean, *a.StdDev)
 }
 
-// marked is the test accuracy, with a star if the cell is incomplete.
-func marked(cell v1alpha1.Result) string {
-	if cell.Test != nil && !cell.Complete {
-		return spread(cell.Test) + "*"
-	}
-	return spread(cell.Test)
-}
+func marked(cell v1alpha1.Result) string { return spread(cell.Test) + marks(cell) }
 
-func signed(x float64) string { return fmt.Sprintf("%+.1f", score.Round(x, 1)) }
+func signed(x float64) string { return fmt.Sprintf("%+.1f", x) }

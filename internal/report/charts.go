@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/score"
 )
@@ -29,17 +31,15 @@ func (s *Study) chart() (rows []chartRow) {
 	place := func(gap float64) float64 { return score.Round(min(100, (gap+100)/1.2), 2) }
 	for _, regime := range s.regimes() {
 		heading := regime
-		for _, cell := range s.Status.Results {
+		for _, cell := range s.cells {
 			if cell.Regime != regime || cell.Test == nil || cell.Validation == nil || cell.Difference == nil {
 				continue
 			}
-			// The two splits are different puzzles, so their errors add as those of independent figures.
-			test, validation, gap := cell.Test, cell.Validation, *cell.Difference
-			below := math.Hypot(test.Mean-test.Interval95.Low, validation.Interval95.High-validation.Mean)
-			above := math.Hypot(test.Interval95.High-test.Mean, validation.Mean-validation.Interval95.Low)
+			gap := *cell.Difference
+			interval := ptr.Deref(cell.DifferenceInterval95, v1alpha1.Interval{Low: gap, High: gap})
 			row := chartRow{
 				Result: cell, Regime: heading, Label: marked(cell), GapLabel: signed(gap),
-				GapMark: mark{place(gap), place(max(-100, gap-below)), place(gap + above)}, ZeroGap: new(place(0)),
+				GapMark: mark{place(gap), place(interval.Low), place(interval.High)}, ZeroGap: new(place(0)),
 			}
 			if p := cell.Paper; p != nil && p.Validation != nil {
 				row.PaperGap = new(place(p.Test - *p.Validation))
@@ -75,10 +75,11 @@ func (s *Study) curves() (plots []plot) {
 		p, curves := plot{Regime: regime}, map[string][][]v1alpha1.CurvePoint{}
 		for _, cell := range s.Status.Results {
 			for _, result := range s.runsOf(cell) {
-				if cell.Regime == regime && len(result.Curve) > 0 && len(curves[cell.Model]) < maxCurves {
-					curves[cell.Model] = append(curves[cell.Model], result.Curve)
-					for _, point := range result.Curve {
-						p.Epochs, p.Top = max(p.Epochs, point.Epoch, 1), max(p.Top, 20*math.Ceil(point.ValidationAccuracy/20), 20)
+				curve := slices.DeleteFunc(slices.Clone(result.Curve), func(p v1alpha1.CurvePoint) bool { return p.ValidationAccuracy == nil })
+				if cell.Regime == regime && len(curve) > 0 && len(curves[cell.Model]) < maxCurves {
+					curves[cell.Model] = append(curves[cell.Model], curve)
+					for _, point := range curve {
+						p.Epochs, p.Top = max(p.Epochs, point.Epoch, 1), max(p.Top, 20*math.Ceil(*point.ValidationAccuracy/20), 20)
 					}
 				}
 			}
@@ -101,7 +102,7 @@ func (s *Study) curves() (plots []plot) {
 func (p plot) path(curve []v1alpha1.CurvePoint) string {
 	var points []string
 	for _, point := range curve {
-		points = append(points, fmt.Sprintf("%.1f %.1f", 100*float64(point.Epoch-1)/float64(max(p.Epochs-1, 1)), 100-100*point.ValidationAccuracy/p.Top))
+		points = append(points, fmt.Sprintf("%.1f %.1f", 100*float64(point.Epoch-1)/float64(max(p.Epochs-1, 1)), 100-100*(*point.ValidationAccuracy)/p.Top))
 	}
 	return "M" + strings.Join(points, "L") + "h0"
 }

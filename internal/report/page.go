@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"encoding/base64"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/picture"
 	"pgmbench.io/pgmbench/internal/puzzle"
+	"pgmbench.io/pgmbench/internal/results"
 	"pgmbench.io/pgmbench/internal/score"
 	"pgmbench.io/pgmbench/internal/version"
 )
@@ -46,15 +48,11 @@ func (s *Study) WriteHTML(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	var data string
-	if s.plan != nil {
-		data = DescribeData(s.plan.Runs[0].Settings.Data.Puzzles)
-	}
 	return page.Execute(w, map[string]any{
-		"Name": s.Name, "State": s.state(), "Data": data, "Style": pageStyle, "Version": version.Version,
+		"Name": s.Name, "State": s.state(), "Data": results.DescribeData(s.puzzles()), "Style": pageStyle, "Version": version.Version,
 		"Chart": s.chart(), "Tables": []Table{s.generalisation(), s.comparison()}, "Curves": s.curves(),
 		"HasPaper":   slices.ContainsFunc(s.Status.Results, func(r v1alpha1.Result) bool { return r.Paper != nil }),
-		"Breakdowns": breakdownTables(s.groups(score.Dimensions())), "Samples": samples,
+		"Breakdowns": s.breakdownTables(s.groups(score.Dimensions())), "Samples": samples,
 		"Provenance": s.provenance(), "Manifest": string(manifest),
 	})
 }
@@ -98,7 +96,7 @@ func (s *Study) samples() (all []sample, err error) {
 func (s *Study) provenance() Table {
 	t := Table{
 		Title:  "How each result came about",
-		Header: []string{"Regime", "Model", "Best epoch", "Parameters", "Seconds", "Device", "pgmbench", "libtorch", "Data fingerprint"},
+		Header: []string{"Regime", "Model", "Best epoch", "Parameters", "Seconds", "Device", "pgmbench", "libtorch", "Data fingerprint", "Code"},
 		Notes:  []string{"Where seeds differ, each value is listed."},
 	}
 	for _, cell := range s.Status.Results {
@@ -110,8 +108,8 @@ func (s *Study) provenance() Table {
 		for column := range len(t.Header) - len(row) {
 			row = append(row, strings.Join(distinct(runs, func(r *v1alpha1.RunResult) string {
 				return []string{
-					fmt.Sprintf("%d of %d", r.BestEpoch, r.Epochs), thousands(int(r.ParameterCount)), fmt.Sprintf("%.0f", r.Seconds),
-					r.Device, r.Version, r.Libtorch, r.DataFingerprint,
+					fmt.Sprintf("%d of %d", r.BestEpoch, r.Epochs), results.Thousands(int(r.ParameterCount)), fmt.Sprintf("%.0f", r.Seconds),
+					r.Device, r.Version, r.Libtorch, r.DataFingerprint, cmp.Or(r.ImageDigest, r.CodeDigest, missing),
 				}[column]
 			}), ", "))
 		}

@@ -21,10 +21,14 @@ func halfDone(t *testing.T) *Study {
 	var runs []v1alpha1.PGMRun
 	for _, planned := range testkit.Must(sweep.Expand(benchmark))(t).Runs {
 		if planned.Settings.Data.Regime == "Neutral" && len(runs) < 3 {
-			run, test := planned.Object(benchmark), score.Count{400 + 10*len(runs), 1000}.Score()
+			run, test := planned.Object(benchmark), score.Count{80_000 + 2000*len(runs), 200_000}.Score()
 			run.Status.Phase, run.Status.Result = v1alpha1.Succeeded, &v1alpha1.RunResult{
-				Validation: score.Count{500, 1000}.Score(), Test: test, Breakdowns: map[string]v1alpha1.Breakdown{"rules": {"1": test}},
-				Curve: []v1alpha1.CurvePoint{{Epoch: 1, ValidationAccuracy: 30}, {Epoch: 2, ValidationAccuracy: 60}},
+				Validation: score.Count{10_000, 20_000}.Score(), Test: test, Breakdowns: map[string]v1alpha1.Breakdown{"rules": {"1": test}},
+				Curve:    []v1alpha1.CurvePoint{{Epoch: 1, ValidationAccuracy: new(30.0)}, {Epoch: 2, ValidationAccuracy: new(60.0)}, {Epoch: 3}},
+				RunFacts: v1alpha1.RunFacts{DataFingerprint: "generated:abc"},
+			}
+			if planned.Model == "my_net" {
+				run.Status.Result.DivergedInEpoch, run.Status.Result.Test.Unanswered = 3, 7
 			}
 			runs = append(runs, *run)
 		}
@@ -46,13 +50,14 @@ func TestFormats(t *testing.T) {
 		want []string
 	}{
 		{written(t, Text), []string{
-			"Neutral wren 50.0 ± 0.0 41.0 ± 1.4 -9.0 28.3 to 53.7 2 63.0 / 62.6", "Extrapolation wren - - - - 0",
-			"Model Neutral Extrapolation wren 41.0 ± 1.4 - my_net 41.0* -", "3 of 8 runs have a result", incompleteNote,
+			"Neutral wren 50.0 ± 0.0 41.0 ± 1.4 -9.0 28.3 to 53.7 -21.7 to +3.7 2 63.0 / 62.6", "Extrapolation wren - - - - - 0",
+			"Model Neutral Extrapolation wren 41.0 ± 1.4 - my_net 41.0*† -", "3 of 8 runs have a result", incompleteNote, divergedNote,
+			"my_net on Neutral left 0 of 20,000 validation and 7 of 200,000 test puzzles unanswered",
 		}},
-		{written(t, Text, "rules", "meta"), []string{"Regime Group wren my_net Neutral 1 41.0 (2000) 41.0 (1000)"}},
-		{written(t, Markdown), []string{`| my\_net | 41.0\* | - |`, `=&lt;script>\|%`}},
+		{written(t, Text, "rules", "meta"), []string{"Regime Group wren my_net Neutral 1 41.0 (400000) 41.0*† (200000)"}},
+		{written(t, Markdown), []string{`| my\_net | 41.0\*† | - |`, `=&lt;script>\|%`}},
 		{written(t, LaTeX), []string{`wren & 41.0 $\pm$ 1.4 & - \\`, `my\_net`, `\textless{}script\textgreater{}\textbar{}\%`}},
-		{written(t, CSV), []string{"wren,Neutral,2,true,50,0,46.91,53.09,41,1.41,28.29,53.71,-9,63,62.6,", ",'=<script>"}},
+		{written(t, CSV), []string{"wren,Neutral,2,true,50,0,49.31,50.69,41,1.41,28.29,53.71,-9,63,62.6,,-21.73,3.73,0,0,0,", ",'=<script>"}},
 		{page.String(), []string{"&lt;script&gt;", `d="M0.0 50.0L100.0 0.0h0"`, "Extrapolation, test", "data:image/png;base64,", "a reference from other data"}},
 	} {
 		for _, want := range c.want {
@@ -68,6 +73,17 @@ func TestFormats(t *testing.T) {
 	}
 }
 
+func TestEveryTableNamesItsData(t *testing.T) {
+	const data = "1,200,000 training, 20,000 validation and 200,000 test puzzles of 80 pixels, generated with up to 4 rules and distractors"
+	for _, format := range Formats {
+		for tables, text := range []string{written(t, format, "rules"), written(t, format)} {
+			if strings.Count(text, data) < 1+tables || !strings.Contains(text, "generated:abc") {
+				t.Errorf("a table in %s does not:\n%s", format, text)
+			}
+		}
+	}
+}
+
 func TestProgramsCanReadTheirFormats(t *testing.T) {
 	var parsed struct {
 		Results    []v1alpha1.Result
@@ -75,7 +91,7 @@ func TestProgramsCanReadTheirFormats(t *testing.T) {
 	}
 	testkit.Check(t, json.Unmarshal([]byte(written(t, JSON, "rules")), &parsed))
 	records := testkit.Must(csv.NewReader(strings.NewReader(written(t, CSV))).ReadAll())(t)
-	if len(parsed.Results) != 4 || len(records) != 5 || parsed.Breakdowns[0].Correct != 820 {
+	if len(parsed.Results) != 4 || len(records) != 5 || parsed.Breakdowns[0].Correct != 164_000 {
 		t.Errorf("got %+v and %q", parsed, records)
 	}
 }

@@ -21,6 +21,8 @@ type Study struct {
 	*v1alpha1.PGMBenchmark
 	// plan is nil if the spec is refused.
 	plan *sweep.Plan
+	// cells are the table's, rounded for print.
+	cells []v1alpha1.Result
 	// chosen holds the results behind each cell of the table.
 	chosen map[cellKey][]*v1alpha1.RunResult
 }
@@ -33,16 +35,34 @@ type cellKey struct {
 // NewStudy gathers a study. Without runs it has the table, but no breakdowns and no curves.
 func NewStudy(benchmark *v1alpha1.PGMBenchmark, runs []v1alpha1.PGMRun) *Study {
 	s := &Study{PGMBenchmark: benchmark.DeepCopy(), chosen: map[cellKey][]*v1alpha1.RunResult{}}
-	if s.plan, _ = sweep.Expand(benchmark); s.plan == nil || len(runs) == 0 { // a refusal is in the status
-		return s
+	if s.plan, _ = sweep.Recorded(benchmark); s.plan != nil && len(runs) > 0 { // a refusal is in the status
+		// The status may be a moment behind the runs, and the table must agree with the breakdowns.
+		index := results.Index(runs)
+		s.plan.Adopt(index)
+		index = results.Summarise(&s.Status, s.plan, index)
+		for _, cell := range s.plan.Cells {
+			s.chosen[cellKey{cell.Model, cell.Regime}] = results.Choose(cell, index).Results
+		}
 	}
-	// The status may be a moment behind the runs, and the table must agree with the breakdowns.
-	index := results.Index(runs)
-	results.Summarise(&s.Status, s.plan, index)
-	for _, cell := range s.plan.Cells {
-		s.chosen[cellKey{cell.Model, cell.Regime}] = results.Choose(cell, index).Results
+	for i, cell := range s.Status.Results {
+		if cell.Data == nil && !results.IsPaperSized(s.puzzles()) { // release 0.1.0 gave the paper's figure beside any data
+			s.Status.Results[i].Paper = nil
+		}
+		s.cells = append(s.cells, results.Rounded(s.Status.Results[i], printedDecimals))
 	}
 	return s
+}
+
+const printedDecimals = 1
+
+func (s *Study) puzzles() v1alpha1.Puzzles { return sweep.ResolvePuzzles(s.Spec.Dataset.Puzzles) }
+
+// dataOf goes by the spec if the cell does not name its data: it has no result yet, or is of release 0.1.0.
+func (s *Study) dataOf(cell v1alpha1.Result) v1alpha1.ResultData {
+	if cell.Data != nil {
+		return *cell.Data
+	}
+	return v1alpha1.ResultData{Description: results.DescribeData(s.puzzles())}
 }
 
 func (s *Study) runsOf(cell v1alpha1.Result) []*v1alpha1.RunResult {
@@ -61,15 +81,16 @@ func (s *Study) Write(w io.Writer, format Format, by []string) error {
 			Name       string              `json:"name"`
 			Phase      v1alpha1.Phase      `json:"phase"`
 			Runs       *v1alpha1.RunCounts `json:"runs"`
+			Data       string              `json:"data"`
 			Results    []v1alpha1.Result   `json:"results"`
 			Breakdowns []group             `json:"breakdowns,omitempty"`
-		}{s.Name, s.Status.Phase, s.Status.Runs, append([]v1alpha1.Result{}, s.Status.Results...), groups})
+		}{s.Name, s.Status.Phase, s.Status.Runs, results.DescribeData(s.puzzles()), append([]v1alpha1.Result{}, s.Status.Results...), groups})
 	case format == CSV && len(by) > 0:
 		return writeCSV(w, groupRecords(groups))
 	case format == CSV:
 		return writeCSV(w, s.cellRecords())
 	case len(by) > 0:
-		return WriteTables(w, format, breakdownTables(groups)...)
+		return WriteTables(w, format, s.breakdownTables(groups)...)
 	}
 	return WriteTables(w, format, s.generalisation(), s.comparison())
 }
@@ -88,39 +109,10 @@ func (s *Study) state() string {
 }
 
 // Point shows a point of a sweep.
-func Point(values map[string]float64) string {
+func Point(values v1alpha1.Parameters) string {
 	var parts []string
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		parts = append(parts, fmt.Sprintf("%s=%g", key, values[key]))
+		parts = append(parts, fmt.Sprintf("%s=%s", key, values[key]))
 	}
 	return contract.Tidy(strings.Join(parts, " "))
-}
-
-// DescribeData says what puzzles a run reads. Its counts must have been resolved.
-func DescribeData(p v1alpha1.Puzzles) string {
-	count := func(n int) string {
-		if n == 0 {
-			return "all"
-		}
-		return thousands(n)
-	}
-	text := fmt.Sprintf("%s training, %s validation and %s test puzzles of %d pixels", count(p.Train), count(p.Validation), count(p.Test), p.ImageSize)
-	if p.Imported != nil {
-		return text + ", imported from the claim " + string(p.Imported.ClaimName)
-	}
-	rules, distractors := fmt.Sprintf("up to %d rules", p.Generated.MaxRules), "distractors"
-	if p.Generated.MaxRules == 1 {
-		rules = "one rule"
-	}
-	if !*p.Generated.Distractors {
-		distractors = "no distractors"
-	}
-	return fmt.Sprintf("%s, generated with %s and %s", text, rules, distractors)
-}
-
-func thousands(n int) string {
-	if n < 1000 {
-		return fmt.Sprint(n)
-	}
-	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
 }

@@ -1,7 +1,8 @@
 package results
 
 import (
-	"strings"
+	"cmp"
+	"math"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/dataset"
@@ -28,12 +29,27 @@ var (
 	}
 )
 
-// paperResult is nil where the paper did not run this architecture with this beta on this regime.
-func paperResult(s *v1alpha1.RunSettings, result *v1alpha1.RunResult) *v1alpha1.PaperResult {
-	if strings.HasPrefix(result.DataFingerprint, string(dataset.RAVEN)) {
+// IsPaperSized reports whether puzzles are as many, as large and as hard as the paper's, so that its figures may stand
+// beside theirs. The official files may lack a few.
+func IsPaperSized(p v1alpha1.Puzzles) bool {
+	near := func(count, papers int) bool { return math.Abs(float64(count)/float64(papers)-1) <= 0.01 }
+	return p.ImageSize == v1alpha1.DefaultImageSize && (p.Imported != nil || isAsHardAsThePapers(p.Generated)) &&
+		near(p.Train, v1alpha1.DefaultTrain) && near(p.Validation, v1alpha1.DefaultValidation) && near(p.Test, v1alpha1.DefaultTest)
+}
+
+func isAsHardAsThePapers(g *v1alpha1.Generated) bool {
+	return g.MaxRules == v1alpha1.DefaultMaxRules && *g.Distractors
+}
+
+// paperResult is nil unless the paper ran this architecture with this beta on this regime, on data like this.
+func paperResult(s *v1alpha1.RunSettings, data *v1alpha1.ResultData) *v1alpha1.PaperResult {
+	read := s.Data.Puzzles
+	// Where 0.1.0 did not count the training puzzles, the other splits tell whether the files are whole.
+	read.Train, read.Validation, read.Test = cmp.Or(data.Train, v1alpha1.DefaultTrain), data.Validation, data.Test
+	if kindOf(data.Fingerprint) == dataset.RAVEN || !IsPaperSized(read) {
 		return nil
 	}
-	beta := s.Parameters["beta"]
+	beta := s.Parameters["beta"].Float()
 	if figures, ran := paperWReN[beta][s.Data.Regime]; ran && s.Architecture == "WReN" {
 		return &v1alpha1.PaperResult{Validation: &figures[0], Test: figures[1]}
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
-	"pgmbench.io/pgmbench/internal/score"
 	"pgmbench.io/pgmbench/internal/sweep"
 )
 
@@ -22,8 +21,10 @@ func Index(list []v1alpha1.PGMRun) Runs {
 	return runs
 }
 
-// Summarise sets the counts and the table of a status.
-func Summarise(status *v1alpha1.BenchmarkStatus, plan *sweep.Plan, runs Runs) {
+// Summarise sets the counts and the table of a status. It returns the runs as the table has them, for Judge and Choose.
+func Summarise(status *v1alpha1.BenchmarkStatus, plan *sweep.Plan, runs Runs) Runs {
+	runs = withoutOutdated(plan, runs)
+	status.Data = briefData(plan.Cells[0].Settings().Data.Puzzles)
 	counts := count(plan, runs)
 	status.Runs = &counts
 	status.Progress = fmt.Sprintf("%d/%d", counts.Succeeded+counts.Failed, counts.Total)
@@ -34,6 +35,7 @@ func Summarise(status *v1alpha1.BenchmarkStatus, plan *sweep.Plan, runs Runs) {
 			status.BestTestAccuracy = new(test.Mean)
 		}
 	}
+	return runs
 }
 
 func count(plan *sweep.Plan, runs Runs) v1alpha1.RunCounts {
@@ -85,7 +87,7 @@ func Choose(cell sweep.Cell, runs Runs) Choice {
 func finishedResults(point sweep.Point, runs Runs) (finished []*v1alpha1.RunResult) {
 	bySeed := slices.SortedFunc(slices.Values(point.Runs), func(a, b *sweep.Run) int { return int(a.Settings.Seed - b.Settings.Seed) })
 	for _, planned := range bySeed {
-		if run := runs[planned.Name]; run != nil && run.Status.Phase == v1alpha1.Succeeded && run.Status.Result != nil {
+		if run := runs[planned.Name]; hasResult(run) {
 			finished = append(finished, run.Status.Result)
 		}
 	}
@@ -94,16 +96,29 @@ func finishedResults(point sweep.Point, runs Runs) (finished []*v1alpha1.RunResu
 
 func resultOf(cell sweep.Cell, runs Runs) v1alpha1.Result {
 	choice := Choose(cell, runs)
-	result := v1alpha1.Result{Model: cell.Model, Regime: cell.Regime, Seeds: len(choice.Results), Complete: choice.Complete}
+	result := v1alpha1.Result{
+		Model: cell.Model, Regime: cell.Regime, Revisions: cell.Settings().Revisions, Seeds: len(choice.Results), Complete: choice.Complete,
+	}
 	if len(choice.Results) == 0 {
 		return result
 	}
-	result.Selected = choice.Point.Values
-	result.Validation = accuracyOf(scores(choice.Results, validationScore))
-	result.Test = accuracyOf(scores(choice.Results, testScore))
-	result.Difference = new(score.Round(result.Test.Mean-result.Validation.Mean, 2))
-	result.Paper = paperResult(&choice.Point.Runs[0].Settings, choice.Results[0])
-	return result
+	result.Selected, result.Data = choice.Point.Values, dataOf(cell.Settings().Data.Puzzles, choice.Results[0])
+	result.Validation, result.Test = countsOf(scores(choice.Results, validationScore)), countsOf(scores(choice.Results, testScore))
+	result.Paper = paperResult(&choice.Point.Runs[0].Settings, result.Data)
+	for _, seed := range choice.Results {
+		if seed.DivergedInEpoch > 0 {
+			result.Diverged++
+		}
+	}
+	return Rounded(result, 2)
+}
+
+func countsOf(seeds []v1alpha1.Score) *v1alpha1.Accuracy {
+	a := &v1alpha1.Accuracy{}
+	for _, s := range seeds {
+		a.Correct, a.Unanswered = append(a.Correct, s.Correct), a.Unanswered+s.Unanswered
+	}
+	return a
 }
 
 func validationScore(r *v1alpha1.RunResult) v1alpha1.Score { return r.Validation }

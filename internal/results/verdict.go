@@ -68,9 +68,10 @@ func trouble(status *v1alpha1.BenchmarkStatus, plan *sweep.Plan, runs Runs) (fai
 	return failure, holdUp
 }
 
-// Record finishes a run's status from the termination message of a trainer that exited with code 0.
-func Record(run *v1alpha1.PGMRun, message string) health.Verdict {
-	result, err := contract.ResultOf(message, run.Spec.Settings.Data)
+// Record finishes a run's status from the termination message of a trainer that exited with code 0, and the digest
+// of its image, if it had one.
+func Record(run *v1alpha1.PGMRun, message, imageDigest string) health.Verdict {
+	result, err := contract.ResultOf(message, imageDigest, &run.Spec.Settings)
 	if err != nil {
 		return health.Verdict{Phase: v1alpha1.Failed, Reason: contract.ReasonBadResult, Message: err.Error()}
 	}

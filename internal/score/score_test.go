@@ -1,7 +1,6 @@
 package score
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"testing"
 
@@ -21,7 +20,7 @@ func TestBreakdowns(t *testing.T) {
 	tally.Add(dataset.Label{Target: 1, Configuration: 2}, Prediction{Answer: 1})
 
 	got := map[string]map[string]string{}
-	for dimension, groups := range tally.Breakdowns() {
+	for dimension, groups := range tally.Groups().Breakdowns() {
 		got[dimension] = map[string]string{}
 		for name, s := range groups {
 			got[dimension][name] = fmt.Sprint(s.Correct, "/", s.Total)
@@ -40,13 +39,11 @@ func TestBreakdowns(t *testing.T) {
 	}
 }
 
-// Stored results hold their counts by position.
-func TestTheOrderOfGroupsIsFixed(t *testing.T) {
-	hash := sha256.New()
-	for _, g := range groups {
-		fmt.Fprintln(hash, g.dimension, g.name)
-	}
-	if got, want := fmt.Sprintf("%x", hash.Sum(nil)[:8]), "65beabff852024b9"; got != want {
-		t.Errorf("got %s, want %s", got, want)
+func TestAPercentageIsRoundedOnce(t *testing.T) {
+	// By way of two decimals, the first would be 45.9. As a float, the second is just below its half.
+	for count, want := range map[Count]float64{{45846, 100_000}: 45.8, {23, 2000}: 1.2} {
+		if got := count.Percent(1); got != want {
+			t.Errorf("%v gives %v, want %v", count, got, want)
+		}
 	}
 }

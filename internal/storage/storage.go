@@ -4,7 +4,6 @@ package storage
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,31 +11,30 @@ import (
 	"net/url"
 	"path"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
-	"gocloud.dev/blob"
-	"gocloud.dev/blob/fileblob"
-	_ "gocloud.dev/blob/s3blob" // registers s3://
-	"gocloud.dev/gcerrors"
-
-	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/contract"
-)
-
-// The files of a finished run.
-const (
-	ResultFile  = "result.json"
-	MetricsFile = "metrics.json"
-	WeightsFile = "weights.safetensors"
 )
 
 // probeTimeout bounds the check of the storage, so that an endpoint that never answers fails early too.
 const probeTimeout = 20 * time.Second
 
+// files is a folder or a part of a bucket.
+type files interface {
+	Write(ctx context.Context, name string, data []byte) error
+	// Read fails with fs.ErrNotExist if the file is not there.
+	Read(ctx context.Context, name string) ([]byte, error)
+	// Delete removes a file, if it is there.
+	Delete(ctx context.Context, name string) error
+	// List gives the names at the top level that begin with prefix, in order.
+	List(ctx context.Context, prefix string) ([]string, error)
+	move(ctx context.Context, from, to string) error
+	close() error
+}
+
 // Store holds one run's files.
-type Store struct{ bucket *blob.Bucket }
+type Store struct{ files }
 
 // Open reaches the task's storage, and checks that it can be written. It returns nil if the task has none.
 func Open(ctx context.Context, task *contract.Task) (*Store, error) {
@@ -45,8 +43,8 @@ func Open(ctx context.Context, task *contract.Task) (*Store, error) {
 	}
 	probing, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	bucket, err := openBucket(probing, task.StorageURL, task.StoragePrefix)
-	s := &Store{bucket}
+	opened, err := open(probing, task.StorageURL, task.StoragePrefix)
+	s := &Store{opened}
 	if err == nil {
 		err = s.probe(probing)
 	}
@@ -69,27 +67,21 @@ func isRefusal(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }
 
-func openBucket(ctx context.Context, address, prefix string) (*blob.Bucket, error) {
+func open(ctx context.Context, address, prefix string) (files, error) {
 	u, err := url.Parse(address)
 	if err != nil {
 		return nil, err
 	}
-	if u.Scheme == fileblob.Scheme {
-		// Temporary files must be on the same volume, for the rename to be atomic.
-		return fileblob.OpenBucket(path.Join(u.Path, prefix), &fileblob.Options{
-			CreateDir: true, NoTempDir: true, Metadata: fileblob.MetadataDontWrite,
-		})
+	if u.Scheme == "file" {
+		return folder(path.Join(u.Path, prefix)), nil
 	}
-	prefix, u.Path = strings.TrimPrefix(path.Join(u.Path, prefix), "/")+"/", ""
-	bucket, err := blob.OpenBucket(ctx, u.String())
-	if err != nil {
-		return nil, err
-	}
-	return blob.PrefixedBucket(bucket, prefix), nil
+	return openBucket(ctx, *u, prefix)
 }
 
+const probePrefix = ".probe-"
+
 func (s *Store) probe(ctx context.Context) error {
-	name := ".probe-" + rand.Text()
+	name := probePrefix + rand.Text()
 	if err := s.Write(ctx, name, []byte("pgmbench")); err != nil {
 		return err
 	}
@@ -101,89 +93,5 @@ func (s *Store) Close() error {
 	if s == nil {
 		return nil
 	}
-	return s.bucket.Close()
-}
-
-// Write stores a file.
-func (s *Store) Write(ctx context.Context, name string, data []byte) error {
-	return s.bucket.WriteAll(ctx, name, data, &blob.WriterOptions{ContentType: "application/octet-stream"})
-}
-
-// Read fetches a file.
-func (s *Store) Read(ctx context.Context, name string) ([]byte, error) {
-	return s.bucket.ReadAll(ctx, name)
-}
-
-// Delete removes a file, if it is there.
-func (s *Store) Delete(ctx context.Context, name string) error {
-	if err := s.bucket.Delete(ctx, name); gcerrors.Code(err) != gcerrors.NotFound {
-		return err
-	}
-	return nil
-}
-
-// List gives the names that begin with prefix, in order.
-func (s *Store) List(ctx context.Context, prefix string) ([]string, error) {
-	var names []string
-	for token := blob.FirstPageToken; len(token) > 0; {
-		page, next, err := s.bucket.ListPage(ctx, token, 1000, &blob.ListOptions{Prefix: prefix})
-		if err != nil {
-			return nil, err
-		}
-		for _, object := range page {
-			names = append(names, object.Key)
-		}
-		token = next
-	}
-	slices.Sort(names)
-	return names, nil
-}
-
-// Metrics is the readable record of a finished run.
-type Metrics struct {
-	Format   int                  `json:"format"`
-	Settings v1alpha1.RunSettings `json:"settings"`
-	// Result has a point of the curve for every epoch.
-	Result *v1alpha1.RunResult `json:"result"`
-}
-
-// WriteResult stores the metrics, and last the result, which marks the run as finished.
-func (s *Store) WriteResult(ctx context.Context, task *contract.Task, result *contract.Result, curve []v1alpha1.CurvePoint) error {
-	full := result.Expand()
-	full.Curve = curve
-	metrics, err := json.MarshalIndent(Metrics{contract.Format, task.RunSettings, full}, "", "  ")
-	if err != nil {
-		return err
-	}
-	outcome, err := contract.Outcome{Result: result}.Encode()
-	if err != nil {
-		return err
-	}
-	if err := s.Write(ctx, MetricsFile, metrics); err != nil {
-		return err
-	}
-	return s.Write(ctx, ResultFile, outcome)
-}
-
-// FinishedResult gives the stored result of the run on this very data, or nil if there is none.
-func (s *Store) FinishedResult(ctx context.Context, task *contract.Task, fingerprint string) (*contract.Result, error) {
-	text, err := s.Read(ctx, ResultFile)
-	if gcerrors.Code(err) == gcerrors.NotFound {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	outcome, err := contract.ParseOutcome(string(text))
-	switch {
-	case errors.Is(err, contract.ErrNewerFormat):
-		return nil, contract.Permanent(contract.ReasonStorage, fmt.Errorf("the stored run cannot be read: %w", err))
-	case err != nil || outcome.Result == nil || outcome.Result.Check(task.Data) != nil:
-		contract.Log.Warn("the stored result is damaged, so the run is trained again")
-	case outcome.Result.DataFingerprint != fingerprint:
-		contract.Log.Warn("the stored result is of other data, so the run is trained again")
-	default:
-		contract.Log.Info("found the finished result in storage")
-		return outcome.Result, nil
-	}
-	return nil, nil
+	return s.close()
 }

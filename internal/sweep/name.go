@@ -30,19 +30,27 @@ func runName(benchmark string, s *v1alpha1.RunSettings) string {
 	fmt.Fprintf(&text, "model %q %q %q %q\n", s.Architecture, s.Image, s.Command, s.Args)
 	// Defaults stay out, so that a release can give a model a new parameter.
 	for _, key := range slices.Sorted(maps.Keys(s.Parameters)) {
-		if preset, has := v1alpha1.Architectures[s.Architecture][key]; !has || preset != s.Parameters[key] {
-			fmt.Fprintf(&text, "parameter %q %g\n", key, s.Parameters[key])
+		value := s.Parameters[key]
+		if preset, has := v1alpha1.Architectures[s.Architecture][key]; !value.FitsFloat() {
+			fmt.Fprintf(&text, "parameter %q %s\n", key, value)
+		} else if !has || preset != value.Float() {
+			fmt.Fprintf(&text, "parameter %q %g\n", key, value.Float())
 		}
 	}
 	fmt.Fprintf(&text, "training %d %d %s\nseed %d\n", s.Training.MaxEpochs, s.Training.Patience, s.Training.Precision, s.Seed)
+	// So does whatever is not set.
+	if s.Revisions != (v1alpha1.Revisions{}) {
+		fmt.Fprintf(&text, "mended %d %d\n", s.ArchitectureRevision, s.PrecisionRevision)
+	}
+	if s.Revision != "" {
+		fmt.Fprintf(&text, "revision %q\n", s.Revision)
+	}
+	if s.TrainerImage != "" {
+		fmt.Fprintf(&text, "trainer %q\n", s.TrainerImage)
+	}
 
 	model := cmp.Or(strings.ToLower(string(s.Architecture)), "own")
 	return childName(benchmark, fmt.Sprintf("%s-%s-%d", model, shortRegimes[s.Data.Regime], s.Seed), text.String())
-}
-
-// importName names the Job that packs a benchmark's imported data.
-func importName(benchmark string, data v1alpha1.RunData) string {
-	return childName(benchmark, "import-"+shortRegimes[data.Regime], describeData(data)+string(data.Imported.PackedClaimName))
 }
 
 func describeData(d v1alpha1.RunData) string {

@@ -19,12 +19,15 @@ const MaxRuns = 5000
 
 // Plan is all that a spec asks for.
 type Plan struct {
+	Benchmark string
 	// Runs are in the order in which to start them: every cell gets its first seed before any gets a second.
 	Runs []*Run
 	// Cells are in the order of the table: by model, then regime.
 	Cells []Cell
 
 	named map[string]*Run
+	// reruns holds the requests to train again, by the name of a model or run. That for all runs has no name.
+	reruns map[string]*metav1.Time
 }
 
 // Has reports whether the plan asks for a run of this name.
@@ -35,6 +38,8 @@ type Run struct {
 	Name     string
 	Model    string
 	Settings v1alpha1.RunSettings
+	// Rerun is the latest request to train it again, or nil.
+	Rerun *metav1.Time
 }
 
 // Object is the run as a resource of the benchmark, without an owner.
@@ -44,7 +49,7 @@ func (r *Run) Object(benchmark *v1alpha1.PGMBenchmark) *v1alpha1.PGMRun {
 		ObjectMeta: metav1.ObjectMeta{
 			Name: r.Name, Namespace: benchmark.Namespace, Labels: map[string]string{v1alpha1.BenchmarkLabel: benchmark.Name},
 		},
-		Spec: v1alpha1.RunSpec{Model: r.Model, Settings: r.Settings, Execution: benchmark.Spec.Execution},
+		Spec: v1alpha1.RunSpec{Model: r.Model, Settings: r.Settings, Rerun: r.Rerun, Execution: benchmark.Spec.Execution},
 	}).DeepCopy()
 }
 
@@ -56,40 +61,66 @@ type Cell struct {
 	Points []Point
 }
 
+// Settings are those of one of the cell's runs. All have its data, its program and its revisions.
+func (c Cell) Settings() *v1alpha1.RunSettings { return &c.Points[0].Runs[0].Settings }
+
+// Runs yields the runs of every point.
+func (c Cell) Runs(yield func(*Run) bool) {
+	for _, point := range c.Points {
+		for _, run := range point.Runs {
+			if !yield(run) {
+				return
+			}
+		}
+	}
+}
+
 // Point is a point of a sweep, with a run for each seed.
 type Point struct {
-	Values map[string]float64
+	Values v1alpha1.Parameters
 	Runs   []*Run
 }
 
 // Expand lists the runs of a benchmark that has passed its schema, and so has its defaults.
-func Expand(benchmark *v1alpha1.PGMBenchmark) (*Plan, error) {
+func Expand(benchmark *v1alpha1.PGMBenchmark) (*Plan, error) { return expand(benchmark, nil) }
+
+// Recorded is Expand as the release that wrote the benchmark's status did it: before any later mend to a model.
+func Recorded(benchmark *v1alpha1.PGMBenchmark) (*Plan, error) {
+	recorded := map[string]v1alpha1.Revisions{}
+	if benchmark.Status.ObservedGeneration == benchmark.Generation {
+		for _, cell := range benchmark.Status.Results {
+			recorded[cell.Model] = cell.Revisions
+		}
+	}
+	return expand(benchmark, recorded)
+}
+
+func expand(benchmark *v1alpha1.PGMBenchmark, recorded map[string]v1alpha1.Revisions) (*Plan, error) {
 	spec := &benchmark.Spec
 	if count := countRuns(spec); count.Cmp(big.NewInt(MaxRuns)) > 0 {
 		return nil, fmt.Errorf("the spec asks for %v runs, and the limit is %d: use fewer regimes, models, sweep values or seeds", count, MaxRuns)
 	}
 	named := map[string]*Run{}
-	plan := &Plan{named: named}
-	puzzles := resolvePuzzles(spec.Dataset.Puzzles)
+	plan := &Plan{Benchmark: benchmark.Name, named: named}
+	puzzles := ResolvePuzzles(spec.Dataset.Puzzles)
 	bySeed := make([][]*Run, len(spec.Seeds))
 	for _, model := range spec.Models {
-		points := grid(model.Sweep)
+		points, settings := grid(model.Sweep), settingsOf(spec, &model)
+		if revisions, has := recorded[model.Name]; has {
+			settings.Revisions = revisions
+		}
 		for _, regime := range spec.Dataset.Regimes {
 			cell := Cell{Model: model.Name, Regime: regime}
+			settings.Data = v1alpha1.RunData{Regime: regime, Puzzles: puzzles}
 			for _, values := range points {
 				point := Point{Values: values}
-				settings := v1alpha1.RunSettings{
-					Data:           v1alpha1.RunData{Regime: regime, Puzzles: puzzles},
-					Implementation: model.Implementation,
-					Parameters:     model.Architecture.WithDefaults(model.Parameters),
-					Training:       spec.Training,
-				}
+				settings.Parameters = model.Architecture.WithDefaults(model.Parameters)
 				maps.Copy(settings.Parameters, values)
 				for i, seed := range spec.Seeds {
 					settings.Seed = seed
 					name := runName(benchmark.Name, &settings)
 					if named[name] == nil {
-						named[name] = &Run{name, model.Name, settings}
+						named[name] = &Run{Name: name, Model: model.Name, Settings: settings}
 						bySeed[i] = append(bySeed[i], named[name])
 					}
 					point.Runs = append(point.Runs, named[name])
@@ -100,7 +131,37 @@ func Expand(benchmark *v1alpha1.PGMBenchmark) (*Plan, error) {
 		}
 	}
 	plan.Runs = slices.Concat(bySeed...)
+	if err := plan.noteReruns(benchmark.Annotations); err != nil {
+		return nil, err
+	}
 	return plan, nil
+}
+
+// settingsOf gives what all runs of a model share.
+func settingsOf(spec *v1alpha1.BenchmarkSpec, model *v1alpha1.Model) v1alpha1.RunSettings {
+	settings := v1alpha1.RunSettings{
+		Implementation: model.Implementation, Revisions: model.Architecture.Revisions(spec.Training.Precision), Training: spec.Training,
+	}
+	if model.Architecture != "" {
+		settings.TrainerImage = spec.Pod.TrainerImage
+	}
+	return settings
+}
+
+// Adopt keeps the runs that release 0.1.0 made with the same pod.trainerImage, which it left out of their names.
+func (p *Plan) Adopt(existing map[string]*v1alpha1.PGMRun) {
+	for _, run := range p.Runs {
+		if run.Settings.TrainerImage == "" || existing[run.Name] != nil {
+			continue
+		}
+		former := run.Settings
+		former.TrainerImage = ""
+		if found := existing[runName(p.Benchmark, &former)]; found != nil && found.Spec.Pod.TrainerImage == run.Settings.TrainerImage {
+			delete(p.named, run.Name)
+			run.Name, run.Settings, run.Rerun = found.Name, former, later(run.Rerun, p.reruns[found.Name])
+			p.named[run.Name] = run
+		}
+	}
 }
 
 // countRuns counts without expanding, since a few lines of a sweep can ask for more than fits in memory.
@@ -117,13 +178,13 @@ func countRuns(spec *v1alpha1.BenchmarkSpec) *big.Int {
 }
 
 // grid lists every combination, in rising order of keys and values. An empty sweep has one point, which is nil.
-func grid(sweep map[string]v1alpha1.SweepValues) []map[string]float64 {
-	points := []map[string]float64{nil}
+func grid(sweep map[string]v1alpha1.SweepValues) []v1alpha1.Parameters {
+	points := []v1alpha1.Parameters{nil}
 	for _, key := range slices.Sorted(maps.Keys(sweep)) {
-		var grown []map[string]float64
+		var grown []v1alpha1.Parameters
 		for _, point := range points {
-			for _, value := range slices.Compact(slices.Sorted(slices.Values(sweep[key]))) {
-				next := map[string]float64{key: value}
+			for _, value := range slices.Compact(slices.SortedFunc(slices.Values(sweep[key]), v1alpha1.Number.Compare)) {
+				next := v1alpha1.Parameters{key: value}
 				maps.Copy(next, point)
 				grown = append(grown, next)
 			}
@@ -133,8 +194,8 @@ func grid(sweep map[string]v1alpha1.SweepValues) []map[string]float64 {
 	return points
 }
 
-// resolvePuzzles applies the defaults that depend on the source, which the schema cannot.
-func resolvePuzzles(given v1alpha1.Puzzles) v1alpha1.Puzzles {
+// ResolvePuzzles applies the defaults that depend on the source, which the schema cannot.
+func ResolvePuzzles(given v1alpha1.Puzzles) v1alpha1.Puzzles {
 	p := *given.DeepCopy()
 	if p.Imported != nil {
 		p.Imported.Path = path.Clean(p.Imported.Path)
@@ -147,14 +208,4 @@ func resolvePuzzles(given v1alpha1.Puzzles) v1alpha1.Puzzles {
 	p.Validation = cmp.Or(p.Validation, v1alpha1.DefaultValidation)
 	p.Test = cmp.Or(p.Test, v1alpha1.DefaultTest)
 	return p
-}
-
-// Imports has a run for each regime that needs packing. It stands for the packing, and is named for it.
-func (p *Plan) Imports(benchmark string) (all []*Run) {
-	for _, cell := range p.Cells {
-		if data := cell.Points[0].Runs[0].Settings.Data; cell.Model == p.Cells[0].Model && data.Imported != nil {
-			all = append(all, &Run{Name: importName(benchmark, data), Settings: v1alpha1.RunSettings{Data: data}})
-		}
-	}
-	return all
 }

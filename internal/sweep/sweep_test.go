@@ -1,15 +1,18 @@
 package sweep
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"pgregory.net/rapid"
 
+	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/testkit"
 	"pgmbench.io/pgmbench/internal/testkit/specs"
 )
@@ -33,11 +36,69 @@ const (
 
 // If this fails, an upgrade would rerun users' finished work.
 func TestGoldenNames(t *testing.T) {
-	got := names(t, `dataset: {regimes: [HeldOutLineType], imported: {claimName: c, path: p}}, seeds: [7], models: [
+	benchmark := specs.Benchmark(t, `dataset: {regimes: [HeldOutLineType], imported: {claimName: c, path: p}}, seeds: [7], models: [
 		{name: a, architecture: SCL, parameters: {learningRate: 1e-4}}, {name: b, image: i, command: [c], args: [a], parameters: {x: 1}}]`)
-	if got, want := append(got, names(t, neutral+wren)...), []string{"b-scl-linetype-7-crf4qf3phc", "b-own-linetype-7-v83tg4fvno", "b-wren-neutral-1-ft4ctvu7k8"}; !slices.Equal(got, want) {
+	now := testkit.Must(Expand(benchmark))(t).Runs
+	benchmark.Status = v1alpha1.BenchmarkStatus{Results: []v1alpha1.Result{{Model: "a"}}} // as 0.1.0 wrote it
+	got := []string{testkit.Must(Recorded(benchmark))(t).Runs[0].Name, now[0].Name, now[1].Name, names(t, neutral+wren)[0]}
+	if want := []string{"b-scl-linetype-7-crf4qf3phc", "b-scl-linetype-7-cb9ovta5f7", "b-own-linetype-7-v83tg4fvno", "b-wren-neutral-1-ft4ctvu7k8"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+func TestOnlyMendedModelsTrainAgain(t *testing.T) {
+	for a := range v1alpha1.Architectures {
+		for _, precision := range []v1alpha1.Precision{v1alpha1.Float32, v1alpha1.TF32, v1alpha1.BFloat16} {
+			benchmark := specs.Benchmark(t, fmt.Sprintf("%smodels: [{name: m, architecture: %s}], training: {precision: %s}", neutral, a, precision))
+			benchmark.Status = v1alpha1.BenchmarkStatus{Results: []v1alpha1.Result{{Model: "m"}}}
+			kept := testkit.Must(Expand(benchmark))(t).Has(testkit.Must(Recorded(benchmark))(t).Runs[0].Name)
+			if mended := a == "SCL" || a == "MLRN" || precision == v1alpha1.BFloat16; kept == mended {
+				t.Errorf("%s in %s keeps its name: %t", a, precision, kept)
+			}
+		}
+	}
+}
+
+func TestARunOfTheFirstReleaseIsKeptIfItHadTheSameTrainerImage(t *testing.T) {
+	for made, want := range map[string]bool{"mine:1": true, "mine:0": false, "": false} {
+		plan, old := testkit.Must(Expand(specs.Benchmark(t, neutral+wren+"pod: {trainerImage: 'mine:1'}")))(t), &v1alpha1.PGMRun{}
+		old.Name, old.Spec.Pod.TrainerImage = names(t, neutral+wren)[0], made
+		if plan.Adopt(map[string]*v1alpha1.PGMRun{old.Name: old}); plan.Has(old.Name) != want {
+			t.Errorf("one made with %q is kept: %t", made, !want)
+		}
+	}
+}
+
+func TestWholeNumbersStayExact(t *testing.T) {
+	var got []string
+	for _, run := range testkit.Must(Expand(specs.Benchmark(t, neutral+
+		"models: [{name: m, image: i, sweep: {x: [9007199254740993, 9007199254740992, 1472953, 1e-4, 1e30, -9223372036854775807]}}]")))(t).Runs {
+		got = append(got, string(testkit.Must(json.Marshal(run.Settings.Parameters["x"]))(t)))
+	}
+	if want := "-9223372036854775807 0.0001 1472953 9007199254740992 9007199254740993 1e+30"; strings.Join(got, " ") != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestARerunCoversWhatItNamesEvenIfTheClockIsBehind(t *testing.T) {
+	benchmark := specs.Benchmark(t, neutral+"seeds: [1, 2], models: [{name: a, image: a}, {name: b, image: b}]")
+	plan, now := testkit.Must(Expand(benchmark))(t), time.Now()
+	for _, c := range []struct {
+		names []string
+		want  int
+	}{{[]string{"a"}, 2}, {nil, 4}, {[]string{plan.Runs[1].Name}, 1}} {
+		existing := plan.Runs[1].Object(benchmark) // of the model b
+		now = now.Add(-time.Hour)
+		_, covered, err := plan.RequestRerun(&benchmark.ObjectMeta, c.names, now)
+		if again := testkit.Must(Expand(benchmark))(t).Runs[1].AsksAgain(existing); err != nil || len(covered) != c.want || again != (c.want != 2) {
+			t.Errorf("%q covers %q, and b's run: %t; %v", c.names, covered, again, err)
+		}
+	}
+	_, _, err := plan.RequestRerun(&benchmark.ObjectMeta, []string{"c"}, now)
+	testkit.Refused(t, err, `no model and no run named "c"`)
+	benchmark.Annotations[v1alpha1.RerunAnnotation] = "now"
+	_, err = Expand(benchmark)
+	testkit.Refused(t, err, "pgmbench.io/rerun must be a time")
 }
 
 func TestANameChangesWithAllThatDecidesAResult(t *testing.T) {
@@ -51,7 +112,7 @@ func TestANameChangesWithAllThatDecidesAResult(t *testing.T) {
 		model("architecture: LSTM"), model("architecture: WReN, parameters: {beta: 1e-9}"), model("image: a"), model("image: b"),
 		model("image: a, command: [x, z]"), model("image: a, command: [x z]"), model("image: a, command: [x], args: [z]"), model("image: a, parameters: {beta: 0}"),
 		neutral + wren + "seeds: [2]", neutral + wren + "training: {maxEpochs: 9}", neutral + wren + "training: {patience: 9}",
-		neutral + wren + "training: {precision: TF32}",
+		neutral + wren + "training: {precision: TF32}", neutral + wren + "pod: {trainerImage: a}", model("architecture: WReN, revision: a"), model("image: a, revision: a"),
 	} {
 		name := names(t, spec)[0]
 		if other, taken := seen[name[len(name)-hashLength:]]; taken {
@@ -66,7 +127,7 @@ func TestEveryCellGetsASeedBeforeAnyGetsTwoAndEqualRunsAreShared(t *testing.T) {
 		{name: plain, architecture: WReN}, {name: swept, architecture: WReN, sweep: {beta: [10, 0]}}]`)))(t)
 	var got []string
 	for _, run := range plan.Runs {
-		got = append(got, fmt.Sprint(run.Model, run.Settings.Seed, run.Settings.Parameters["beta"]))
+		got = append(got, fmt.Sprint(run.Model, run.Settings.Seed, " ", run.Settings.Parameters["beta"]))
 	}
 	if want := []string{"plain5 0", "swept5 10", "plain3 0", "swept3 10"}; !slices.Equal(got, want) || plan.Cells[1].Points[0].Runs[0] != plan.Runs[0] {
 		t.Errorf("got %q, want %q, with the first shared", got, want)

@@ -2,4 +2,4 @@
 package version
 
 // Version is also the tag of the images. The Makefile reads it from here.
-const Version = "0.1.0"
+const Version = "0.2.0"

@@ -6,12 +6,23 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/testkit"
+	"pgmbench.io/pgmbench/internal/testkit/plane"
 )
+
+// writeFiles makes stand-ins for the official files of Neutral, with so many training puzzles.
+func writeFiles(dir string, train int) {
+	for split, count := range map[string]int{"train": train, "validation": 20, "test": 20} {
+		testkit.Output(GinkgoT(), exec.Command(testkit.Binary(GinkgoT(), "pgm"),
+			"generate", "--split", split, "--count", strconv.Itoa(count), "--image-size=40", "--format=npz", "--out", dir))
+	}
+}
 
 func dataSpecs() {
 	imported := func(regime, fields string) string {
@@ -35,6 +46,40 @@ func dataSpecs() {
 		b.Do("", "pgm", "retry", b.Name)
 		Eventually(b.State).Should(Equal(done))
 		Expect(b.Runs()[0].Status.Result.Test.Total).To(Equal(40))
+	})
+
+	It("stays the same for a benchmark, whatever becomes of its source and its pack", func() {
+		files := newClaim("files")
+		trainedOn := func(bench *plane.Bench) (counts []int) {
+			Eventually(bench.State).Should(Equal(done))
+			for _, run := range bench.Runs() {
+				if run.Labels[v1alpha1.BenchmarkLabel] == bench.Name {
+					counts = append(counts, run.Status.Result.TrainPuzzles)
+				}
+			}
+			return counts
+		}
+		writeFiles(files, 20)
+		b.Apply(imported("Neutral", ""))
+		Expect(trainedOn(b)).To(Equal([]int{20}))
+
+		By("completing the download, which another benchmark imports")
+		writeFiles(files, 30)
+		other := *b
+		other.Name = "other"
+		other.Apply(imported("Neutral", ""))
+		Expect(trainedOn(&other)).To(Equal([]int{30}))
+		b.Edit("seeds: [1, 2]")
+		Expect(trainedOn(b)).To(Equal([]int{20, 20}))
+
+		By("deleting the packs")
+		Expect(os.RemoveAll(filepath.Join(files, "pgmbench-packed"))).To(Succeed())
+		other.Edit("seeds: [1, 2]")
+		Expect(trainedOn(&other)).To(Equal([]int{30, 30}))
+		b.Edit("seeds: [1, 2, 3]")
+		Expect(outcome()).To(MatchRegexp("^Failed: 2 of 3 runs failed.* other data"))
+		b.Do("", "pgm", "rerun", b.Name, "--outdated")
+		Expect(trainedOn(b)).To(Equal([]int{30, 30, 30}))
 	})
 
 	It("of the official samples trains, from a claim that it only reads", func() {

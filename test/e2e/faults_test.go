@@ -4,11 +4,15 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"pgmbench.io/pgmbench/internal/testkit"
 	"pgmbench.io/pgmbench/internal/version"
 )
 
@@ -49,6 +53,21 @@ func faultSpecs() {
 		b.Apply(tinyData + wren + "pod: {gpuResourceName: example.com/gpu, resources: {requests: {cpu: 100m, memory: 64Mi}}, " +
 			"trainerImage: 'localhost/pgmbench-trainer:" + version.Version + "'}")
 		Expect(outcome()).To(And(HavePrefix("Failed"), ContainSubstring("a GPU was asked for, but CUDA cannot be used")))
+	})
+
+	It("of a full disk leaves no file that is cut off, and no probe", func() {
+		stored := GinkgoT().TempDir()
+		// The cluster has mounts of its own, so this goes through pgm run.
+		script := `mount -t tmpfs -o size=64k tmpfs "$1"; "$0" run -f "$2" --claim stored="$1" >&2
+			head -c 64k /dev/zero >"$1/rest"; "$0" run -f "$2" --claim stored="$1" >&2; find "$1/default" -type f -printf '%f\n'`
+		manifest := b.Manifest(tinyData + onCPU + "retries: 0, storage: {claimName: stored}, models: [{name: m, architecture: CNNMLP}]")
+		path := filepath.Join(GinkgoT().TempDir(), "b.yaml")
+		Expect(os.WriteFile(path, []byte(manifest), 0o600)).To(Succeed())
+		command := exec.Command("unshare", "--mount", "sh", "-c", script, testkit.Binary(GinkgoT(), "pgm"), stored, path)
+		var log strings.Builder
+		command.Stderr = &log
+		Expect(command.Output()).To(BeEquivalentTo("origin.json\n"))
+		Expect(log.String()).To(MatchRegexp("(?s)cannot store the result: .*no space left.*cannot be used: .*no space left"))
 	})
 
 	It("of a sidecar that never exits does not keep the run, or its pod", func() {

@@ -11,7 +11,7 @@ import (
 	"pgmbench.io/pgmbench/internal/testkit"
 )
 
-// installSpecs come first, and leave the operator installed for the others.
+// installSpecs come early, and leave the operator installed for the others.
 func installSpecs() {
 	installAndRun := func(arguments ...string) {
 		outside := cluster.Command("", append([]string{"apply"}, arguments...)...)

@@ -52,6 +52,7 @@ var _ = Describe("On real pods", Ordered, ContinueOnFailure, func() {
 			_, _ = b.Try("", "delete", "pgmbenchmarks", "--all") // frees the node; a failed install has no such kind
 		})
 	})
+	Context("an upgrade", upgradeSpecs)
 	Context("an install", installSpecs)
 	Context("training", trainingSpecs)
 	Context("data", dataSpecs)

@@ -7,7 +7,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -30,7 +32,7 @@ func trainingSpecs() {
 		}
 		b.Apply(spec + "]")
 		Expect(outcome()).To(Equal(done))
-		Expect(b.Runs()).To(And(HaveLen(8), HaveEach(HaveField("Status.Result", SatisfyAll(
+		Expect(b.Runs()).To(And(HaveLen(len(v1alpha1.Architectures)), HaveEach(HaveField("Status.Result", SatisfyAll(
 			HaveField("Test.Total", 30), HaveField("Curve", HaveLen(2)), HaveField("Device", "CPU ×1"), HaveField("Breakdowns", HaveKey("meta")),
 		)))))
 		Expect(b.Benchmark().Status.Results).To(Equal(runLocally(spec + "]").Results))
@@ -67,6 +69,37 @@ func trainingSpecs() {
 		b.Apply(spec + "storage: {claimName: stored}")
 		Expect(outcome()).To(Equal(done))
 		Expect(log()).To(ContainSubstring("found the finished result"))
+	})
+
+	It("trains again after a rerun and for another trainer image, whatever is stored", func() {
+		stored := newClaim("stored")
+		const spec = tinyData + wren + "storage: {claimName: stored}, "
+		trained := HaveField("Status.Result.ImageDigest", HavePrefix("sha256:")) // a result that was found has none
+		b.Apply(spec + onCPU)
+		Expect(outcome()).To(Equal(done))
+		first := b.Runs()[0]
+
+		b.Do("", "pgm", "rerun", b.Name)
+		Expect(outcome()).To(Equal(done))
+		Expect(b.Runs()).To(ConsistOf(And(trained, HaveField("ObjectMeta.UID", Not(Equal(first.UID))))))
+		Expect(onlyFile(stored, "*/b/*/superseded/*/weights.safetensors")).To(HaveLen(len(onlyFile(stored, "*/b/*/weights.safetensors"))))
+
+		b.Apply(spec + "pod: {" + smallPod + ", trainerImage: 'localhost/pgmbench-trainer:" + version.Version + "'}")
+		Expect(outcome()).To(Equal(done))
+		Expect(b.Runs()).To(ConsistOf(trained, trained))
+	})
+
+	It("comes to a table for the sample of all models, on a little data", func() {
+		b.Name = "models"
+		small := b.Do("", "patch", "--local", "-f", testkit.Path("config", "samples", "models.yaml"), "-o", "json", "--type=merge", "--patch",
+			"spec: {"+strings.Replace(tinyData, "maxEpochs: 2", "maxEpochs: 1", 1)+onCPU+"parallelism: 2}")
+		b.Do(small, "apply", "-f", "-")
+		Eventually(b.State).WithTimeout(6 * time.Minute).Should(MatchRegexp("^(Succeeded|Failed)"))
+		Expect(b.State()).To(Equal(done))
+		Expect(b.Benchmark().Status.Results).To(HaveLen(len(v1alpha1.Architectures)))
+		table := b.Do("", "pgm", "results", b.Name)
+		Expect(table).To(And(MatchRegexp(`Neutral +wide-scl +\d`), ContainSubstring("64 training, 20 validation and 30 test puzzles of 32 pixels")))
+		Expect(table).NotTo(ContainSubstring("Paper"))
 	})
 
 	It("runs the PyTorch example with a sweep, beside a built-in model", func() {

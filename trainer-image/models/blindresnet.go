@@ -12,7 +12,7 @@ func init() { register("BlindResNet", newBlindResNet, optim.Adam) }
 // newBlindResNet sees only the candidates, so what it scores above chance is a bias of the data.
 func newBlindResNet(m nn.Module, c config) Forward {
 	stem, body := resNet(m, c, puzzle.Candidates, puzzle.Candidates+c.MetaBits)
-	network := nn.Chain(nn.Greys, stem.Apply, body)
+	network := nn.Chain(nn.Exact(nn.Greys, stem.Apply), body)
 	return func(puzzles torch.Tensor) Output {
 		return scoredTogether(network(puzzles.Slice(1, puzzle.ContextPanels, puzzle.Panels)))
 	}

@@ -18,7 +18,7 @@ func newCNNMLP(m nn.Module, c config) Forward {
 		torch.Tensor.Flatten,
 		m.In("hidden").MLP(nn.ReLU, features, c.size("hiddenWidth")).Activated().Apply,
 		m.Dropout(c.parameters["dropout"]),
-		m.In("out").Linear(c.size("hiddenWidth"), puzzle.Candidates+c.MetaBits).Apply,
+		nn.Exact(m.In("out").Linear(c.size("hiddenWidth"), puzzle.Candidates+c.MetaBits).Apply),
 	)
 	return func(puzzles torch.Tensor) Output { return scoredTogether(network(puzzles)) }
 }

@@ -16,7 +16,7 @@ func newLSTM(m nn.Module, c config) Forward {
 		encode,
 		m.In("lstm").LSTM(features, c.size("hiddenWidth")),
 		m.Dropout(c.parameters["dropout"]),
-		m.In("out").Linear(c.size("hiddenWidth"), puzzle.Candidates+c.MetaBits).Apply,
+		nn.Exact(m.In("out").Linear(c.size("hiddenWidth"), puzzle.Candidates+c.MetaBits).Apply),
 	)
 	return func(puzzles torch.Tensor) Output { return scoredTogether(network(puzzles)) }
 }

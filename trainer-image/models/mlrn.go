@@ -20,7 +20,7 @@ func newMLRN(m nn.Module, c config) Forward {
 	encode, features := magnitudeCNN(m.In("cnn"), c)
 	relate := nn.Chain(
 		encode,
-		m.In("embed").Linear(features, embedding).Apply,
+		nn.Exact(m.In("embed").Linear(features, embedding).Apply),
 		tagger(),
 		relations(g(0, 2*(embedding+places), relation, relation, relation, hidden), matrixPairs, puzzle.Candidates*places,
 			func(group int, p pair) bool {
@@ -30,23 +30,30 @@ func newMLRN(m nn.Module, c config) Forward {
 		relations(g(1, 2*hidden, hidden, hidden, hidden), allPairs(places), places, func(panel int, p pair) bool { return p.left == panel }),
 		relations(g(2, 2*hidden, hidden, hidden, hidden), allPairs(places), 1, func(int, pair) bool { return true }),
 	)
-	f := m.In("f").MLP(nn.LeakyReLU, hidden, hidden, hidden, 1+c.MetaBits)
+	f := nn.Exact(m.In("f").MLP(nn.LeakyReLU, hidden, hidden, hidden, 1+c.MetaBits).Apply)
 
 	return func(puzzles torch.Tensor) Output {
 		sum := relate(puzzles).Reshape(-1, puzzle.Candidates, hidden)
-		out := scoredApart(f.Apply(sum))
+		out := scoredApart(f(sum))
 		out.Penalty = sum.Pow(2).Mean().Add(out.Scores.Pow(2).Mean()).Times(activationPenalty)
 		return out
 	}
 }
 
+const (
+	// sigma is the width of the Gaussians that encode a grey.
+	sigma = 0.28
+	// MLRNInputScale gives each of them an area of 1.
+	MLRNInputScale = 1 / (sigma * math.Sqrt2 * math.SqrtPi)
+)
+
 // magnitudeCNN spreads each pixel over 20 channels, by how near its grey is to each of 20 centres, and convolves them.
 func magnitudeCNN(m nn.Module, c config) (encode nn.Layer, features int) {
-	const greys, centres, sigma = 256, 20, 0.28
-	nearness := make([]float32, greys*centres)
+	const greys, centres = 256, 20
+	nearness := make([]float64, greys*centres)
 	for i := range nearness {
 		distance := math.Tanh(2*float64(i/centres)/(greys-1)-1) - (2*float64(i%centres)/(centres-1) - 1)
-		nearness[i] = float32(math.Exp(-distance * distance / (2 * sigma * sigma)))
+		nearness[i] = MLRNInputScale * math.Exp(-distance*distance/(2*sigma*sigma))
 	}
 	table := torch.FromFloats(nearness, greys, centres)
 

@@ -38,7 +38,7 @@ type Model struct {
 // config is what an architecture is built from.
 type config struct {
 	dataset.Layout
-	parameters v1alpha1.Parameters
+	parameters v1alpha1.Floats
 }
 
 func (c config) size(name string) int { return int(c.parameters[name]) }
@@ -64,7 +64,7 @@ func New(name v1alpha1.Architecture, parameters v1alpha1.Parameters, layout data
 		return nil, err
 	}
 	module := nn.NewModule()
-	return &Model{module.State, a.build(module, config{layout, name.WithDefaults(parameters)}), a.rule}, nil
+	return &Model{module.State, a.build(module, config{layout, name.WithDefaults(parameters).Floats()}), a.rule}, nil
 }
 
 // scoredTogether divides a last layer of shape (batch, 8 + meta bits).

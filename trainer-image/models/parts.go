@@ -46,7 +46,7 @@ func completions(panels torch.Tensor) torch.Tensor {
 
 // constant makes a matrix of zeros and ones.
 func constant(rows, columns int, isOne func(row, column int) bool) torch.Tensor {
-	values := make([]float32, rows*columns)
+	values := make([]float64, rows*columns)
 	for i := range values {
 		if isOne(i/columns, i%columns) {
 			values[i] = 1

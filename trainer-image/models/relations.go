@@ -42,7 +42,7 @@ func relations(g nn.MLP, pairs []pair, groups int, inGroup func(group int, p pai
 	add := constant(groups, len(pairs), func(group, i int) bool { return inGroup(group, pairs[i]) })
 	first, rest := g.Layers[0], nn.MLP{Layers: g.Layers[1:], Activation: g.Activation, ActivateLast: true}
 
-	return func(x torch.Tensor) torch.Tensor {
+	join := func(x torch.Tensor) torch.Tensor {
 		// g's first layer is linear, so each object goes through it once as a left half and once as a right half.
 		sets, width := x.Shape()[0], x.Shape()[2]
 		bothHalves := nn.Linear{
@@ -50,7 +50,9 @@ func relations(g nn.MLP, pairs []pair, groups int, inGroup func(group int, p pai
 			Bias:   torch.Cat(0, first.Bias, first.Bias).Times(0.5),
 		}
 		halves := bothHalves.Apply(x).Reshape(sets, 2*objects, -1)
-		joined := g.Activation(torch.BatchMatMul(pick.Expand(sets, -1, -1), halves))
-		return torch.BatchMatMul(add.Expand(sets, -1, -1), rest.Apply(joined))
+		return g.Activation(torch.BatchMatMul(pick.Expand(sets, -1, -1), halves))
 	}
+	sum := func(x torch.Tensor) torch.Tensor { return torch.BatchMatMul(add.Expand(x.Shape()[0], -1, -1), x) }
+	// The first layer compares two objects that may be much alike, and two candidates' sums share most of their pairs.
+	return nn.Chain(nn.Exact(join), rest.Apply, nn.Exact(sum))
 }

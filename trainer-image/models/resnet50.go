@@ -12,11 +12,12 @@ func init() { register("ResNet50", newResNet50, optim.Adam) }
 // newResNet50 takes the sixteen panels as the channels of one image.
 func newResNet50(m nn.Module, c config) Forward {
 	stem, body := resNet(m, c, puzzle.Panels, puzzle.Candidates+c.MetaBits)
-	network := nn.Chain(nn.Greys, stem.Apply, body)
+	network := nn.Chain(nn.Exact(nn.Greys, stem.Apply), body)
 	return func(puzzles torch.Tensor) Output { return scoredTogether(network(puzzles)) }
 }
 
-// resNet is He et al.'s network of 50 layers: its first convolution, and all the rest.
+// resNet is He et al.'s network of 50 layers: its first convolution, and all the rest. The first is for nn.Exact, as
+// most of its result is the white background, which only the batch norm takes away.
 func resNet(m nn.Module, c config, inputs, outputs int) (stem nn.Conv, body nn.Layer) {
 	channels := c.size("channels")
 	stem = m.In("stem").Conv(inputs, channels, nn.Kernel{Size: 7, Stride: 2, Padding: 3})
@@ -38,7 +39,7 @@ func resNet(m nn.Module, c config, inputs, outputs int) (stem nn.Conv, body nn.L
 		}
 	}
 	average := func(x torch.Tensor) torch.Tensor { return x.Mean(2, 3) }
-	return stem, nn.Chain(append(layers, average, m.In("out").Linear(channels, outputs).Apply)...)
+	return stem, nn.Chain(append(layers, nn.Exact(average, m.In("out").Linear(channels, outputs).Apply))...)
 }
 
 func bottleneck(m nn.Module, inputs, width, stride int) nn.Layer {
@@ -46,7 +47,7 @@ func bottleneck(m nn.Module, inputs, width, stride int) nn.Layer {
 		conv := m.In(name).In(0).Conv(inputs, outputs, nn.Kernel{Size: size, Stride: stride, Padding: size / 2})
 		return nn.Chain(conv.Apply, m.In(name).In(1).BatchNorm(outputs).Apply)
 	}
-	residual := nn.Chain(
+	change := nn.Chain(
 		normed("reduce", inputs, width, 1, 1), nn.ReLU,
 		normed("mix", width, width, 3, stride), nn.ReLU,
 		normed("expand", width, 4*width, 1, 1),
@@ -55,5 +56,5 @@ func bottleneck(m nn.Module, inputs, width, stride int) nn.Layer {
 	if inputs != 4*width || stride != 1 {
 		shortcut = normed("shortcut", inputs, 4*width, 1, stride)
 	}
-	return func(x torch.Tensor) torch.Tensor { return nn.ReLU(residual(x).AddInPlace(shortcut(x))) }
+	return func(x torch.Tensor) torch.Tensor { return nn.ReLU(change(x).AddInPlace(shortcut(x))) }
 }

@@ -7,47 +7,86 @@ import (
 	"pgmbench.io/pgmbench/trainer-image/torch"
 )
 
-func init() { register("SCL", newSCL, optim.Adam) }
+func init() { register("SCL", newSCL, optim.AdamW) }
+
+const (
+	sclFeatures  = 80 // of a panel
+	sclGroupSize = 8  // features that are taken together
+	sclRelations = 5  // found in each feature
+)
+
+var paddedHalving = nn.Kernel{Size: 3, Stride: 2, Padding: 1}
 
 // newSCL is Wu et al.'s Scattering Compositional Learner. One small network finds attributes in every group of
-// features, and another finds relations in every attribute.
+// features, and five others each look for a relation in every attribute.
 func newSCL(m nn.Module, c config) Forward {
-	const features, groups, groupSize, relationsEach = 80, 10, 8, 5
 	n, hidden := c.size("channels"), c.size("hiddenWidth")
-	same := nn.Kernel{Size: 3, Stride: 1, Padding: 1}
-	cnn := m.In("cnn").CNN([]int{1, n, n, 2 * n, 2 * n}, []nn.Kernel{{Size: 3, Stride: 2, Padding: 1}, same, same, same})
-	side := cnn.Output(c.ImageSize)
-
-	objects := nn.Chain(
-		func(puzzles torch.Tensor) torch.Tensor {
-			return cnn.ApplyToPanels(puzzles.Reshape(-1, c.ImageSize, c.ImageSize)).Reshape(-1, 2*n, side*side)
-		},
-		m.In("project").Linear(side*side, features).Apply,
-		residualBlock(m.In("objects"), features),
-	)
-	attributes := nn.Chain(
-		func(x torch.Tensor) torch.Tensor {
-			return x.Reshape(-1, 2*n, groups, groupSize).Permute(0, 2, 1, 3).Reshape(-1, 2*n*groupSize)
-		},
-		m.In("attribute").MLP(nn.ReLU, 2*n*groupSize, hidden, groupSize).Apply,
-		func(x torch.Tensor) torch.Tensor { return x.Reshape(-1, puzzle.Panels, features) },
-		residualBlock(m.In("attributes"), features),
-	)
-	scores := nn.Chain(
+	network := nn.Chain(
+		sclObjects(m, c, paddedHalving, paddedHalving, paddedHalving, paddedHalving),
+		scatter,
+		m.In("attribute").MLP(nn.ReLU, 2*n*sclGroupSize, hidden, sclGroupSize).Apply,
+		nn.Exact(sclBlock(m.In("group"), sclGroupSize), gather, sclBlock(m.In("panel"), sclFeatures)),
 		completions,
 		torch.Tensor.Transpose,
-		m.In("relation").MLP(nn.ReLU, places, 64, 32, relationsEach).Apply,
-		func(x torch.Tensor) torch.Tensor { return x.Reshape(-1, puzzle.Candidates, features*relationsEach) },
-		residualBlock(m.In("relations"), features*relationsEach),
-		m.In("out").MLP(nn.ReLU, features*relationsEach, hidden, 1+c.MetaBits).Apply,
+		torch.Tensor.Contiguous,
+		relationShares(m.In("relations")),
+		nn.Exact(byCandidate, m.In("out").MLP(nn.ReLU, sclFeatures*sclRelations, hidden, 1+c.MetaBits).Apply),
 	)
-	network := nn.Chain(objects, attributes, scores)
 	return func(puzzles torch.Tensor) Output { return scoredApart(network(puzzles)) }
 }
 
-func residualBlock(m nn.Module, width int) nn.Layer {
-	residual := nn.Chain(
-		m.MLP(nn.ReLU, width, width).Activated().Apply, m.In(2).LayerNorm(width), m.In(3).Linear(width, width).Apply,
+// sclObjects gives (panels, channels, features): one linear layer on each channel's map.
+func sclObjects(m nn.Module, c config, kernels ...nn.Kernel) nn.Layer {
+	n := c.size("channels")
+	cnn := m.In("cnn").CNN([]int{1, n, n, 2 * n, 2 * n}, kernels)
+	side := cnn.Output(c.ImageSize)
+	return nn.Chain(
+		func(puzzles torch.Tensor) torch.Tensor {
+			return cnn.ApplyToPanels(puzzles.Reshape(-1, c.ImageSize, c.ImageSize)).Reshape(-1, 2*n, side*side)
+		},
+		m.In("project").Linear(side*side, sclFeatures).Apply,
 	)
-	return func(x torch.Tensor) torch.Tensor { return x.Add(residual(x)) }
+}
+
+// scatter gives a row for each group of a panel's features, with its values in all channels.
+func scatter(x torch.Tensor) torch.Tensor {
+	channels := x.Shape()[1]
+	return x.Reshape(-1, channels, sclFeatures/sclGroupSize, sclGroupSize).Permute(0, 2, 1, 3).Reshape(-1, channels*sclGroupSize)
+}
+
+// gather joins the groups of each panel again.
+func gather(x torch.Tensor) torch.Tensor { return x.Reshape(-1, puzzle.Panels, sclFeatures) }
+
+func byCandidate(x torch.Tensor) torch.Tensor {
+	return x.Reshape(-1, puzzle.Candidates, sclFeatures*sclRelations)
+}
+
+// relationShares lets five networks compete for a feature's nine values.
+func relationShares(m nn.Module) nn.Layer {
+	var networks []nn.Layer
+	for i := range sclRelations {
+		networks = append(networks, nn.Chain(m.In(i).MLP(nn.ReLU, places, 64, 32, 1).Apply))
+	}
+	return func(x torch.Tensor) torch.Tensor {
+		var logits []torch.Tensor
+		for _, network := range networks {
+			logits = append(logits, network(x).Reshape(-1))
+		}
+		// With the five outermost, the softmax runs along whole vectors.
+		return torch.Stack(0, logits...).To(torch.Real).Softmax(0).Transpose()
+	}
+}
+
+// sclBlock starts close to the identity.
+func sclBlock(m nn.Module, width int) nn.Layer {
+	const deviation = 0.005
+	return residual(
+		m.In(0).LayerNorm(width), nn.ReLU, m.In(2).SmallLinear(width, width, deviation).Apply,
+		m.In(3).LayerNorm(width), nn.ReLU, m.In(5).SmallLinear(width, width, deviation).Apply,
+	)
+}
+
+func residual(layers ...nn.Layer) nn.Layer {
+	change := nn.Chain(layers...)
+	return func(x torch.Tensor) torch.Tensor { return x.Add(change(x)) }
 }

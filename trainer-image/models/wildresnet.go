@@ -25,7 +25,7 @@ func newWildResNet(m nn.Module, c config) Forward {
 		side := stem.Output(c.ImageSize)
 		return candidates.Add(context).Reshape(-1, side, side, c.size("channels")).Permute(0, 3, 1, 2)
 	}
-	network := nn.Chain(sharedStem, body)
+	network := nn.Chain(nn.Exact(sharedStem), body)
 	return func(puzzles torch.Tensor) Output {
 		return scoredApart(network(puzzles).Reshape(-1, puzzle.Candidates, 1+c.MetaBits))
 	}

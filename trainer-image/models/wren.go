@@ -16,12 +16,13 @@ func newWReN(m nn.Module, c config) Forward {
 	encode, features := panelEncoder(m.In("cnn"), c)
 	g := m.In("g").MLP(nn.ReLU, 2*embedding, relation, relation, relation, relation)
 	network := nn.Chain(
-		encode,
-		m.In("embed").Linear(features, embedding).Apply,
+		nn.Exact(encode, m.In("embed").Linear(features, embedding).Apply),
 		relations(g, matrixPairs, puzzle.Candidates, func(candidate int, p pair) bool { return p.inMatrixOf(candidate) }),
-		m.In("f").MLP(nn.ReLU, relation, hidden, hidden).Activated().Apply,
-		m.Dropout(c.parameters["dropout"]),
-		m.In("out").Linear(hidden, 1+c.MetaBits).Apply,
+		nn.Exact(
+			m.In("f").MLP(nn.ReLU, relation, hidden, hidden).Activated().Apply,
+			m.Dropout(c.parameters["dropout"]),
+			m.In("out").Linear(hidden, 1+c.MetaBits).Apply,
+		),
 	)
 	return func(puzzles torch.Tensor) Output { return scoredApart(network(puzzles)) }
 }

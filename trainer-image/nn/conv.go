@@ -87,8 +87,8 @@ func (c CNN) Output(side int) int {
 	return side
 }
 
-// Apply is the layer.
-func (c CNN) Apply(x torch.Tensor) torch.Tensor { return c.from(0, c.convs[0].Apply(x)) }
+// Apply is the layer. Most of its first result is the white background, which only the batch norm takes away.
+func (c CNN) Apply(x torch.Tensor) torch.Tensor { return c.from(0, Exact(c.convs[0].Apply)(x)) }
 
 // from goes on from the result of the given convolution.
 func (c CNN) from(first int, x torch.Tensor) torch.Tensor {

@@ -15,6 +15,13 @@ func (m Module) Linear(inputs, outputs int) Linear {
 	return Linear{m.Parameter("weight", torch.Uniform(bound, outputs, inputs)), m.Parameter("bias", torch.Uniform(bound, outputs))}
 }
 
+// SmallLinear is Linear with its weights drawn from a normal distribution.
+func (m Module) SmallLinear(inputs, outputs int, deviation float64) Linear {
+	l := m.Linear(inputs, outputs)
+	l.Weight.Detach().Assign(torch.Normal(deviation, outputs, inputs))
+	return l
+}
+
 // Apply is the layer.
 func (l Linear) Apply(x torch.Tensor) torch.Tensor {
 	return MLP{Layers: []Linear{l}}.Apply(x)

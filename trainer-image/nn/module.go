@@ -59,6 +59,18 @@ func Chain(layers ...Layer) Layer {
 	}
 }
 
+// Exact is a Chain that BFloat16 leaves alone. With its eight bits, a small difference between large values is lost.
+func Exact(layers ...Layer) Layer {
+	chain := Chain(layers...)
+	return func(x torch.Tensor) (y torch.Tensor) {
+		if x.DType() == torch.BFloat16 {
+			x = x.To(torch.Real)
+		}
+		torch.Autocast(false, func() { y = chain(x) })
+		return y
+	}
+}
+
 // Activations overwrite their input, which saves a pass through memory.
 var (
 	ReLU      Layer = torch.Tensor.ReLUInPlace

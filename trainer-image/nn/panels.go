@@ -47,13 +47,13 @@ func patchMoments(ink torch.Tensor, k Kernel) (mean, covariance torch.Tensor, sa
 	shape, taps := windows.Shape(), k.Size*k.Size
 	count, places := shape[0], shape[3]*shape[4]
 	moments := torch.Compute(func() torch.Tensor {
-		patches := windows.Contiguous().To(torch.Float32).Reshape(count, taps, places)
+		patches := windows.Contiguous().To(torch.Real).Reshape(count, taps, places)
 		products := torch.Cat(2, patches.MatMul(patches.Transpose()), patches.Sum(2).Unsqueeze(2))
 		return products.To(torch.Float64).Mean(0).Times(1 / float64(places))
 	})
 	mean = moments.Select(1, taps)
 	covariance = moments.Slice(1, 0, taps).Sub(mean.Unsqueeze(1).Mul(mean))
-	return mean.To(torch.Float32), covariance.To(torch.Float32), float64(count * places)
+	return mean.To(torch.Real), covariance.To(torch.Real), float64(count * places)
 }
 
 // foldInto gives the convolution that takes ink, which is white minus grey and padded, through conv and the norm.

@@ -42,7 +42,11 @@ func call(operator string, arguments ...any) []int64 {
 		case int:
 			words = append(words, C.PGM_INT, int64(v))
 		case DType:
-			words = append(words, C.PGM_INT, int64(v))
+			if v == Real {
+				words = append(words, C.PGM_REAL, 0)
+			} else {
+				words = append(words, C.PGM_INT, int64(v))
+			}
 		case float64:
 			words = append(words, C.PGM_FLOAT, int64(math.Float64bits(v)))
 		case bool:
@@ -99,9 +103,9 @@ func FromBytes(data []byte) Tensor {
 	return Tensor{checked("upload", C.pgm_upload(unsafe.Pointer(unsafe.SliceData(data)), C.size_t(len(data))))[0]}
 }
 
-// FromFloats copies numbers to a tensor on the device.
-func FromFloats(values []float32, shape ...int) Tensor {
-	return FromBytes(bytesOf(values)).Reinterpret(Float32).Reshape(shape...)
+// FromFloats copies numbers to a Real tensor on the device.
+func FromFloats(values []float64, shape ...int) Tensor {
+	return FromBytes(bytesOf(values)).Reinterpret(Float64).To(Real).Reshape(shape...)
 }
 
 // Floats copies the elements out, in row-major order. On a GPU it waits for them.
@@ -120,8 +124,8 @@ func (t Tensor) download(data []byte) {
 	})
 }
 
-func bytesOf(values []float32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+func bytesOf[F float32 | float64](values []F) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), int(unsafe.Sizeof(F(0)))*len(values))
 }
 
 // Scope runs body, and frees the tensors that it made. Autograd keeps what it still needs.

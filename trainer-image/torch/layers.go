@@ -27,6 +27,9 @@ func (t Tensor) Sigmoid() Tensor { return op("aten::sigmoid", t) }
 // Tanh is the hyperbolic tangent.
 func (t Tensor) Tanh() Tensor { return op("aten::tanh", t) }
 
+// Softmax turns a dimension into shares that add up to 1.
+func (t Tensor) Softmax(dim int) Tensor { return op("aten::softmax.int", t, dim) }
+
 // ReLUInPlace sets negative elements to zero.
 func (t Tensor) ReLUInPlace() Tensor { return op("aten::relu_", t) }
 
@@ -56,4 +59,9 @@ func SigmoidCrossEntropy(logits, bits Tensor) Tensor {
 // AdamStep updates all weights and their moments in one pass. Steps holds, for each, the count including this step.
 func AdamStep(weights, gradients, means, squares, steps []Tensor, rate, beta1, beta2, decay, epsilon float64) {
 	call("aten::_fused_adam_", weights, gradients, means, squares, []Tensor{}, steps, rate, beta1, beta2, decay, epsilon, false, false)
+}
+
+// AdamWStep is AdamStep with the decay applied to the weights, and not added to their gradients.
+func AdamWStep(weights, gradients, means, squares, steps []Tensor, rate, beta1, beta2, decay, epsilon float64) {
+	call("aten::_fused_adamw_", weights, gradients, means, squares, []Tensor{}, steps, rate, beta1, beta2, decay, epsilon, false, false)
 }

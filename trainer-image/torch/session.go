@@ -9,6 +9,8 @@ type Options struct {
 	CUDA bool
 	// TF32 lets a GPU round the inputs of matrix products and convolutions to that format.
 	TF32 bool
+	// Float64 makes Real that type, so that a comparison with another program is not blurred by rounding.
+	Float64 bool
 }
 
 // OpenOperator is the Operator of an Error that says the device cannot be used.
@@ -26,7 +28,7 @@ func Run(options Options, body func(Session) error) (err error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	return recovering(func() error {
-		gpu := textOf(call(OpenOperator, options.Threads, options.CUDA, options.TF32))
+		gpu := textOf(call(OpenOperator, options.Threads, options.CUDA, options.TF32, options.Float64))
 		// Closing may fail too after an error on the GPU, and must not hide it.
 		defer func() { _ = recovering(func() error { call("pgm::close"); return nil }) }()
 		Scope(func() { err = body(Session{gpu, textOf(call("pgm::version"))}) })

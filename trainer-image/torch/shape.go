@@ -5,20 +5,29 @@ type DType int
 
 // The element types in use.
 const (
-	Int64   DType = 4
-	Float32 DType = 6
-	Float64 DType = 7
+	Int64    DType = 4
+	Float32  DType = 6
+	Float64  DType = 7
+	BFloat16 DType = 15
+	// Real is the type of weights: Float32, unless the session's Options say otherwise.
+	Real DType = -1
 )
 
-// Full makes a Float32 tensor with one value throughout.
+// Full makes a Real tensor with one value throughout.
 func Full(value float64, shape ...int) Tensor {
-	return op("aten::full", shape, value, Float32, nil, sessionDevice{})
+	return op("aten::full", shape, value, Real, nil, sessionDevice{})
 }
 
 // Uniform draws from -bound to bound, on the CPU, so that a seed gives the same weights on any device.
 func Uniform(bound float64, shape ...int) Tensor {
 	drawn := op("aten::uniform_", op("aten::empty.memory_format", shape, Float32), -bound, bound)
-	return op("aten::to.device", drawn, sessionDevice{}, Float32)
+	return op("aten::to.device", drawn, sessionDevice{}, Real)
+}
+
+// Normal is Uniform for a normal distribution about zero.
+func Normal(deviation float64, shape ...int) Tensor {
+	drawn := op("aten::normal_", op("aten::empty.memory_format", shape, Float32), 0.0, deviation)
+	return op("aten::to.device", drawn, sessionDevice{}, Real)
 }
 
 // Shape gives the size of each dimension.
@@ -30,6 +39,9 @@ func (t Tensor) Shape() []int {
 	}
 	return shape
 }
+
+// DType is the type of the elements.
+func (t Tensor) DType() DType { return DType(call("pgm::dtype", t)[0]) }
 
 // Len counts the elements.
 func (t Tensor) Len() int {
@@ -61,10 +73,10 @@ func (t Tensor) Assign(source Tensor) { call("aten::copy_", t, source) }
 // Contiguous lays t out in row-major order, if it is not already.
 func (t Tensor) Contiguous() Tensor { return op("aten::contiguous", t) }
 
-// ChannelsLast converts images, or kernels, to Float32 with their second dimension innermost in memory.
+// ChannelsLast converts images, or kernels, to Real with their second dimension innermost in memory.
 func (t Tensor) ChannelsLast() Tensor {
 	const channelsLast = 2
-	return op("aten::_to_copy", t, Float32, nil, nil, nil, false, channelsLast)
+	return op("aten::_to_copy", t, Real, nil, nil, nil, false, channelsLast)
 }
 
 // Reshape gives the same elements another shape. One size may be -1.

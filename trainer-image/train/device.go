@@ -16,13 +16,15 @@ type Device struct {
 	GPU     bool
 	// NoGraph launches a GPU's kernels one by one, to check the graph against.
 	NoGraph bool
+	// Float64 computes in that type, to check against another program.
+	Float64 bool
 }
 
 func (d Device) useGraph() bool { return d.GPU && !d.NoGraph }
 
 // run calls body in a libtorch session, and says in the product's terms what went wrong with the device.
 func (d Device) run(precision v1alpha1.Precision, body func(torch.Session) error) error {
-	options := torch.Options{Threads: d.Threads, CUDA: d.GPU, TF32: precision == v1alpha1.TF32}
+	options := torch.Options{Threads: d.Threads, CUDA: d.GPU, TF32: precision == v1alpha1.TF32, Float64: d.Float64}
 	if d.GPU {
 		options.Threads = 1 // the other cores draw puzzles
 	}
@@ -41,7 +43,7 @@ func (d Device) run(precision v1alpha1.Precision, body func(torch.Session) error
 
 func (d Device) describe(session torch.Session) string {
 	if d.GPU {
-		return session.GPU[:min(len(session.GPU), 64)]
+		return contract.Fact(session.GPU)
 	}
 	return fmt.Sprintf("CPU ×%d", d.Threads)
 }

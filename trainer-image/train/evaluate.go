@@ -51,7 +51,7 @@ func (n *network) evaluate(ctx context.Context, source dataset.Source, batchSize
 }
 
 func (e *evaluation) add(label dataset.Label, scores, meta []float32, metaIsTrained bool) {
-	best := slices.Max(scores)
+	best := slices.Max(scores) // if that is NaN, it has no index, which is score.NoAnswer
 	prediction := score.Prediction{Answer: slices.Index(scores, best), HasMeta: metaIsTrained}
 	for bit, logit := range meta {
 		if logit > 0 {

@@ -26,14 +26,13 @@ func gpu() Device { return Device{Threads: 1, GPU: *deviceName == "cuda"} }
 func TestGPUAgreesWithTheCPU(t *testing.T) {
 	for _, a := range architectures {
 		t.Run(string(a), func(t *testing.T) {
-			s := narrow(a, 51, v1alpha1.Parameters{"beta": 10, "weightDecay": 0.1, "learningRate": 0.01})
-			var err error
-			for s.Seed = 1; s.Seed == 1 || err != nil && s.Seed <= seedsToTry; s.Seed++ {
-				want, _ := observe(t, cpu, s)
-				got, _ := observe(t, gpu(), s)
-				err = got.differences(want, func(name string) float64 { return 2 * roundingOf(s)(name) })
-			}
-			testkit.Check(t, err)
+			s := narrow(a, 51, v1alpha1.Floats{"beta": 10, "weightDecay": 0.1, "learningRate": 0.01})
+			exact := gpu()
+			exact.Float64 = true
+			want, _ := observe(t, Device{Threads: 1, Float64: true}, s)
+			inFloat64, _ := observe(t, exact, s)
+			inFloat32, _ := observe(t, gpu(), s)
+			testkit.Check(t, errors.Join(inFloat64.exactDifferences(want), inFloat32.roundedDifferences(want)))
 		})
 	}
 }
@@ -47,12 +46,12 @@ func TestGPULearnsInEveryPrecision(t *testing.T) {
 }
 
 // A GPU's sums have no fixed order, so two runs drift apart. A lost step or a stale batch shows as far more than this.
-func drift(string) float64 { return 0.05 }
+const drift = 0.05
 
 // slow has dropout, and a rate at which rounding stays small. A first moment follows the last ten batches closely.
 func slow(a v1alpha1.Architecture) *v1alpha1.RunSettings {
 	s := resumable(a)
-	s.Parameters["learningRate"], s.Training.MaxEpochs = 1e-6, 2
+	s.Parameters["learningRate"], s.Training.MaxEpochs = v1alpha1.NumberOf(1e-6), 2
 	return s
 }
 
@@ -91,12 +90,12 @@ func TestGPUGraphAndResumeEqualEager(t *testing.T) {
 		t.Run(string(a), func(t *testing.T) {
 			want := trained(t, eager, slow(a), t.TempDir(), 0)
 			t.Run("graph", func(t *testing.T) {
-				testkit.Check(t, trained(t, gpu(), slow(a), t.TempDir(), 0).differences(want, drift))
+				testkit.Check(t, trained(t, gpu(), slow(a), t.TempDir(), 0).differences(want, drift, 2e-6))
 			})
 			t.Run("resume", func(t *testing.T) {
 				dir := t.TempDir()
 				trained(t, gpu(), slow(a), dir, 25)
-				testkit.Check(t, trained(t, gpu(), slow(a), dir, 24).differences(want, drift)) // a run that started afresh would stop there
+				testkit.Check(t, trained(t, gpu(), slow(a), dir, 24).differences(want, drift, 2e-6)) // a run that started afresh would stop there
 			})
 		})
 	}

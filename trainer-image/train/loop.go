@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -48,24 +49,35 @@ func newLoop(s *v1alpha1.RunSettings, data *dataset.Dataset, useGraph bool) (*lo
 // run trains until early stopping. If ctx ends, the loop is left between two steps, ready for a checkpoint.
 func (l *loop) run(ctx context.Context) error {
 	for !l.finished(l.settings.Training) {
-		if err := l.finishSteps(ctx); err != nil {
+		err := l.finishEpoch(ctx)
+		if errors.Is(err, errNotFinite) && l.BestEpoch > 0 {
+			l.DivergedInEpoch = l.epoch()
+			contract.Log.Warn("the loss is no longer finite, so training ends with the best epoch so far", "epoch", l.epoch(), "bestEpoch", l.BestEpoch)
+		} else if err != nil {
 			return err
 		}
-		validation, err := l.evaluate(ctx, l.validation, l.evaluationBatch())
-		if err != nil {
-			return err
-		}
-		trainLoss := l.meanLoss(l.Step)
-		if err := l.checkFinite(trainLoss + validation.loss()); err != nil {
-			return err
-		}
-		if l.endEpoch(trainLoss, validation.loss(), validation.All) {
-			assign(l.best, l.weights())
-		}
-		torch.Scope(func() { l.lossSum.Assign(torch.Full(0)) })
-		l.countTime()
-		contract.Log.Info("finished an epoch", "curve", l.Curve[len(l.Curve)-1])
 	}
+	return nil
+}
+
+func (l *loop) finishEpoch(ctx context.Context) error {
+	if err := l.finishSteps(ctx); err != nil {
+		return err
+	}
+	validation, err := l.evaluate(ctx, l.validation, l.evaluationBatch())
+	if err != nil {
+		return err
+	}
+	trainLoss := l.meanLoss(l.Step)
+	if err := l.checkFinite(trainLoss + validation.loss()); err != nil {
+		return err
+	}
+	if l.endEpoch(trainLoss, validation.loss(), validation.All) {
+		assign(l.best, l.weights())
+	}
+	torch.Scope(func() { l.lossSum.Assign(torch.Full(0)) })
+	l.countTime()
+	contract.Log.Info("finished an epoch", "curve", l.Curve[len(l.Curve)-1])
 	return nil
 }
 
@@ -116,16 +128,18 @@ func (l *loop) report() error {
 		p.PuzzlesPerSecond, p.SecondsLeft = l.puzzlesPerSecond(), l.Seconds*(1-done)/done
 	}
 	if len(l.Curve) > 0 {
-		p.ValidationAccuracy = &l.Curve[len(l.Curve)-1].ValidationAccuracy
+		p.ValidationAccuracy = l.Curve[len(l.Curve)-1].ValidationAccuracy
 	}
 	p.Report()
 	return nil
 }
 
+var errNotFinite = errors.New("the loss is not finite")
+
 func (l *loop) checkFinite(loss float64) error {
 	if math.IsNaN(loss) || math.IsInf(loss, 0) {
 		return contract.Permanent(contract.ReasonNonFiniteLoss,
-			fmt.Errorf("the loss is not finite (%v) in epoch %d: lower learningRate", loss, l.epoch()))
+			fmt.Errorf("%w (%v) in epoch %d: lower learningRate", errNotFinite, loss, l.epoch()))
 	}
 	return nil
 }

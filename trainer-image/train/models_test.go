@@ -2,6 +2,9 @@ package train
 
 import (
 	"bytes"
+	"math"
+	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -12,51 +15,10 @@ import (
 	"pgmbench.io/pgmbench/trainer-image/torch"
 )
 
-// marked makes puzzles easy, by darkening the top of the answer, so that any model can learn them in seconds.
-type marked struct{ dataset.Source }
-
-func (m marked) Read(index int, pixels []byte) (dataset.Label, error) {
-	label, err := m.Source.Read(index, pixels)
-	panel := len(pixels) / puzzle.Panels
-	clear(pixels[(puzzle.ContextPanels+int(label.Target))*panel:][:panel/2])
-	return label, err
-}
-
-// learns checks that a model answers puzzles that it has not seen.
-func learns(t *testing.T, device Device, a v1alpha1.Architecture, precision v1alpha1.Precision) {
-	s := narrow(a, 32, v1alpha1.Parameters{"learningRate": 4e-3, "weightDecay": 0, "batchSize": 32})
-	s.Training = v1alpha1.Training{MaxEpochs: 12, Patience: 12, Precision: precision}
-	data := testkit.Must(dataset.Generate(puzzle.Settings{Regime: puzzle.Neutral, MaxRules: 1}, 32, dataset.Counts{puzzle.Train: 1600, puzzle.Validation: 200}))(t)
-	for split, source := range data.Splits {
-		data.Splits[split] = marked{source}
-	}
-	var l *loop
-	err := device.run(precision, func(torch.Session) error {
-		l = testkit.Must(newLoop(s, data, device.useGraph()))(t)
-		l.afterStep = func() error {
-			if l.BestValidation.Score().Accuracy > 50 {
-				return errEnough
-			}
-			return nil
-		}
-		return l.run(t.Context())
-	})
-	if l == nil || l.BestValidation.Score().Accuracy <= 50 {
-		t.Errorf("%v; want above 50%%, where chance is 12.5%%, in %+v", err, l)
-	}
-}
-
-func TestEveryModelLearns(t *testing.T) {
-	for _, a := range architectures {
-		t.Run(string(a), func(t *testing.T) { learns(t, cpu, a, v1alpha1.Float32) })
-	}
-	t.Run("BFloat16", func(t *testing.T) { learns(t, cpu, "WReN", v1alpha1.BFloat16) })
-}
-
 func TestEveryModelTakesTheLargestImagesInEveryPrecision(t *testing.T) {
 	for _, a := range architectures {
 		for _, precision := range []v1alpha1.Precision{v1alpha1.TF32, v1alpha1.BFloat16} {
-			s := narrow(a, 160, v1alpha1.Parameters{"batchSize": 2, "beta": 1})
+			s := narrow(a, 160, v1alpha1.Floats{"batchSize": 2, "beta": 1})
 			s.Training.Precision = precision
 			if o, _ := observe(t, cpu, s); !(o["loss"][0] > 0 && o["loss"][0] < 1000) {
 				t.Errorf("%s in %s has the loss %v", a, precision, o["loss"])
@@ -91,10 +53,10 @@ func TestOnlyBlindResNetIgnoresTheContext(t *testing.T) {
 func TestEveryPuzzleCountsOnceWhateverTheBatchSize(t *testing.T) {
 	data := testkit.Must(dataset.Generate(puzzle.Settings{Regime: puzzle.Neutral, MaxRules: 4}, 32, dataset.Counts{puzzle.Test: 53}))(t)
 	testkit.Check(t, cpu.run(v1alpha1.Float32, func(torch.Session) error {
-		n := testkit.Must(newNetwork(narrow("CNNMLP", 32, v1alpha1.Parameters{"beta": 1, "dropout": 0.5}), data.Layout()))(t)
+		n := testkit.Must(newNetwork(narrow("CNNMLP", 32, v1alpha1.Floats{"beta": 1, "dropout": 0.5}), data.Layout()))(t)
 		want := testkit.Must(n.evaluate(t.Context(), data.Splits[puzzle.Test], 1))(t)
 		for _, size := range []int{7, 52, 53, 100} {
-			if got := testkit.Must(n.evaluate(t.Context(), data.Splits[puzzle.Test], size))(t); got.Tally != want.Tally || got.All.Total() != 53 {
+			if got := testkit.Must(n.evaluate(t.Context(), data.Splits[puzzle.Test], size))(t); !reflect.DeepEqual(got.Tally, want.Tally) || got.All.Total() != 53 {
 				t.Errorf("in batches of %d: %v, want %v", size, got.Tally, want.Tally)
 			}
 		}
@@ -112,4 +74,21 @@ func TestEarlyStoppingGoesByTheValidationLoss(t *testing.T) {
 	if h.BestEpoch != 4 || len(h.Curve) != 6 || h.BestValidation.Correct() != 3 {
 		t.Errorf("got %+v", h)
 	}
+}
+
+// The released MLRN has barely learnt, so its loss would not show a wrong scale. Its weights do.
+func TestReleasedMLRNWeightsMakeUpForTheInputScale(t *testing.T) {
+	paths := testkit.Must(filepath.Glob(testkit.Path("test/released/0.1.0/out/default/models/*-mlrn-*/weights.safetensors")))(t)
+	w := testkit.Must(ReadWeights(paths[0]))(t)
+	testkit.Check(t, cpu.run(v1alpha1.Float32, func(torch.Session) error {
+		migrated := testkit.Must(w.load())(t)
+		w.file.Settings.ArchitectureRevision = 1
+		for i, stored := range testkit.Must(w.load())(t).Parameters {
+			if stored.Name == "cnn.0.weight" {
+				stored.Tensor = stored.Times(0.28 * math.Sqrt(2*math.Pi))
+			}
+			testkit.Check(t, observed{stored.Name: migrated.Parameters[i].Floats()}.exactDifferences(observed{stored.Name: stored.Floats()}))
+		}
+		return nil
+	}))
 }

@@ -17,14 +17,14 @@ import (
 type network struct {
 	*models.Model
 	layout     dataset.Layout
-	parameters v1alpha1.Parameters
+	parameters v1alpha1.Floats
 	bfloat16   bool
 }
 
 func newNetwork(s *v1alpha1.RunSettings, layout dataset.Layout) (*network, error) {
 	torch.Seed(dataset.Mix(uint64(s.Seed)))
 	model, err := models.New(s.Architecture, s.Parameters, layout)
-	n := &network{model, layout, s.Architecture.WithDefaults(s.Parameters), s.Training.Precision == v1alpha1.BFloat16}
+	n := &network{model, layout, s.Architecture.WithDefaults(s.Parameters).Floats(), s.Training.Precision == v1alpha1.BFloat16}
 	if err == nil && n.beta() > 0 && layout.MetaBits == 0 {
 		err = errors.New("beta is above 0, but the data has no meta_target")
 	}
@@ -45,7 +45,6 @@ func (n *network) forward(records torch.Tensor) (out models.Output, labels torch
 	rows, side := records.Reshape(-1, n.layout.RecordBytes()), n.layout.ImageSize
 	puzzles := rows.Slice(1, 0, n.layout.PixelBytes()).Reshape(-1, puzzle.Panels, side, side)
 	torch.Autocast(n.bfloat16, func() { out = n.Forward(puzzles) })
-	out.Scores, out.Meta = out.Scores.To(torch.Float32), out.Meta.To(torch.Float32)
 	return out, rows.Slice(1, n.layout.PixelBytes(), n.layout.RecordBytes())
 }
 
@@ -56,7 +55,7 @@ func (n *network) loss(records torch.Tensor, observe func(answerLoss torch.Tenso
 		loss := torch.CrossEntropy(out.Scores, labels.Select(1, 0).To(torch.Int64))
 		observe(loss.Detach())
 		if n.beta() > 0 {
-			meta := labels.Slice(1, 1, 1+n.layout.MetaBits).To(torch.Float32)
+			meta := labels.Slice(1, 1, 1+n.layout.MetaBits).To(torch.Real)
 			loss = loss.Add(torch.SigmoidCrossEntropy(out.Meta, meta).Times(n.beta()))
 		}
 		if out.Penalty != (torch.Tensor{}) {

@@ -3,10 +3,10 @@ package train
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"maps"
 	"math"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,8 +30,8 @@ var (
 )
 
 // narrow gives settings that train in moments, without dropout.
-func narrow(a v1alpha1.Architecture, imageSize int, given v1alpha1.Parameters) *v1alpha1.RunSettings {
-	p := a.WithDefaults(nil)
+func narrow(a v1alpha1.Architecture, imageSize int, given v1alpha1.Floats) *v1alpha1.RunSettings {
+	p := maps.Clone(v1alpha1.Architectures[a])
 	for name, value := range map[string]float64{
 		"channels": 8, "embeddingWidth": 23, "relationWidth": 40, "hiddenWidth": 24, "dropout": 0, "batchSize": 16, "warmupEpochs": 2,
 	} {
@@ -41,7 +41,7 @@ func narrow(a v1alpha1.Architecture, imageSize int, given v1alpha1.Parameters) *
 	}
 	maps.Copy(p, given)
 	return &v1alpha1.RunSettings{
-		Implementation: v1alpha1.Implementation{Architecture: a}, Parameters: p, Seed: 1,
+		Implementation: v1alpha1.Implementation{Architecture: a}, Revisions: a.Revisions(v1alpha1.Float32), Parameters: p.Parameters(), Seed: 1,
 		Training: v1alpha1.Training{MaxEpochs: 3, Patience: 20, Precision: v1alpha1.Float32},
 		Data: v1alpha1.RunData{Regime: "Neutral", Puzzles: v1alpha1.Puzzles{
 			ImageSize: imageSize, Train: 100, Validation: 37, Test: 53, Generated: &v1alpha1.Generated{MaxRules: 4, Distractors: new(true)},
@@ -49,22 +49,15 @@ func narrow(a v1alpha1.Architecture, imageSize int, given v1alpha1.Parameters) *
 	}
 }
 
-// firstBatch gives a batch of raw records: real puzzles at the default size, and noise at the others.
+// firstBatch gives a batch of raw records.
 func firstBatch(t testing.TB, s *v1alpha1.RunSettings) (records []byte, layout dataset.Layout) {
-	count := int(s.Parameters["batchSize"])
-	data := testkit.Must(dataset.Generate(puzzle.Settings{Regime: puzzle.Neutral, MaxRules: 4, Distractors: true},
+	count := int(s.Parameters["batchSize"].Float())
+	data := testkit.Must(dataset.Generate(puzzle.Settings{Regime: puzzle.Neutral, Seed: s.Seed, MaxRules: 4, Distractors: true},
 		s.Data.ImageSize, dataset.Counts{puzzle.Train: count}))(t)
 	testkit.Check(t, dataset.ReadBatches(data.Splits[puzzle.Train], dataset.InOrder(count, count), func(b *dataset.Batch) error {
 		records = slices.Clone(b.Records)
 		return nil
 	}))
-	// In real panels most pixels are alike, so one ReLU that rounding flips changes thousands. Noise allows tight bounds.
-	noise := rand.NewChaCha8([32]byte{})
-	for record := range slices.Chunk(records, data.Layout().RecordBytes()) {
-		if s.Data.ImageSize != v1alpha1.DefaultImageSize {
-			testkit.Must(noise.Read(record[:data.Layout().PixelBytes()]))(t)
-		}
-	}
 	return records, data.Layout()
 }
 
@@ -90,6 +83,7 @@ func observe(t testing.TB, device Device, s *v1alpha1.RunSettings) (o observed, 
 			if strings.HasSuffix(p.Name, "expand.1.weight") { // or each of a ResNet's blocks would magnify the rounding
 				p.Detach().TimesInPlace(0.1)
 			}
+			p.Detach().Assign(p.Detach().To(torch.Float32)) // as the file will hold it
 		}
 		batch := torch.FromBytes(records)
 		given = testkit.Must(encodeTensors(fileHeader{}, append(n.weights(), nn.Named{Name: "records", Tensor: batch.Reshape(-1, layout.RecordBytes())})))(t)
@@ -121,8 +115,8 @@ func observe(t testing.TB, device Device, s *v1alpha1.RunSettings) (o observed, 
 	return o, given
 }
 
-// differences allows each tensor an error of the given share of its length.
-func (o observed) differences(want observed, tolerance func(name string) float64) (err error) {
+// differences allows each tensor an error of the given share of its length, and noise in each element.
+func (o observed) differences(want observed, tolerance, noise float64) (err error) {
 	if got, names := slices.Sorted(maps.Keys(o)), slices.Sorted(maps.Keys(want)); !slices.Equal(got, names) {
 		return fmt.Errorf("has %v, want %v", got, names)
 	}
@@ -131,78 +125,72 @@ func (o observed) differences(want observed, tolerance func(name string) float64
 		for i, v := range values {
 			length, distance = length+float64(v)*float64(v), distance+math.Pow(float64(o[name][i]-v), 2)
 		}
-		const noise = 2e-6 // of a gradient that is zero in theory, such as that of a bias that all candidates share
-		if length, distance = math.Sqrt(length), math.Sqrt(distance); !(distance <= tolerance(name)*length+noise*math.Sqrt(float64(len(values)))) {
+		if length, distance = math.Sqrt(length), math.Sqrt(distance); !(distance <= tolerance*length+noise*math.Sqrt(float64(len(values)))) {
 			err = errors.Join(err, fmt.Errorf("%s is off by %.2g of its length %.2g", name, distance/length, length))
 		}
 	}
 	return err
 }
 
-// roundingOf is what float32 may cost. It flips a few ReLUs, which shows in the gradients.
-func roundingOf(s *v1alpha1.RunSettings) func(string) float64 {
-	return func(name string) float64 {
-		isReal := s.Data.ImageSize == v1alpha1.DefaultImageSize
-		switch isGradient := strings.HasPrefix(name, "gradient."); {
-		case isGradient && isReal:
-			return 0.1
-		case isGradient:
-			return 0.02
-		case isReal:
-			return 1e-3
-		}
-		return 5e-5
-	}
-}
+// exactDifferences is for two computations in float64. The figures pass through float32, and some are zero in theory.
+func (o observed) exactDifferences(want observed) error { return o.differences(want, 1e-6, 1e-12) }
 
-// seedsToTry is for a ReLU that rounding flips in a ResNet's last stage, where so few values are left that it moves every
-// gradient. That depends on the seed and the processor, whereas a mistake shows with every seed.
-const seedsToTry = 3
+// roundedDifferences is for one in float32, which has other kernels. It leaves the gradients to exactDifferences, since
+// they jump where rounding flips a ReLU.
+func (o observed) roundedDifferences(want observed) error {
+	continuous := func(o observed) observed {
+		o = maps.Clone(o)
+		maps.DeleteFunc(o, func(name string, _ []float32) bool { return strings.HasPrefix(name, "gradient.") })
+		return o
+	}
+	return continuous(o).differences(continuous(want), 1e-3, 2e-6)
+}
 
 func TestModelsAgreeWithPlainPyTorch(t *testing.T) {
 	t.Parallel()
-	var open []*trial
+	var trials []trial
+	arguments := []string{testkit.Path("reference", "plain.py"), "check"}
 	for _, a := range architectures {
-		for size, batch := range map[int]float64{32: 16, 51: 5, 80: 8} {
-			s := narrow(a, size, v1alpha1.Parameters{"beta": 10, "batchSize": batch, "weightDecay": 0.1, "learningRate": 0.01})
-			if a == "WReN" && size == 80 {
-				s.Parameters = a.WithDefaults(v1alpha1.Parameters{"beta": 10, "batchSize": batch, "dropout": 0})
+		for i, shape := range [][2]int{{32, 16}, {51, 5}, {80, 4}} {
+			size, given := shape[0], v1alpha1.Floats{"beta": 10, "batchSize": float64(shape[1]), "weightDecay": 0.1, "learningRate": 0.01}
+			s := narrow(a, size, given)
+			if given["dropout"] = 0; a == "WReN" && size == 80 {
+				s.Parameters = a.WithDefaults(given.Parameters())
 			}
-			open = append(open, &trial{settings: s})
+			s.Seed = *firstSeed + int64(i)
+			trials = append(trials, newTrial(t, s))
+			text := testkit.Must(json.Marshal(map[string]any{"architecture": a, "imageSize": size, "parameters": s.Parameters}))(t)
+			arguments = append(arguments, string(text), trials[len(trials)-1].dir)
 		}
 	}
-	for seed := int64(1); seed <= seedsToTry && len(open) > 0; seed++ {
-		arguments := []string{testkit.Path("reference", "plain.py"), "check"}
-		for _, trial := range open {
-			arguments = append(arguments, trial.prepare(t, seed)...)
+	testkit.Output(t, exec.Command(testkit.Tool(t, "pytorch/bin/python"), arguments...))
+	for _, trial := range trials {
+		want := trial.expected(t)
+		if err := errors.Join(trial.exact.exactDifferences(want), trial.rounded.roundedDifferences(want)); err != nil {
+			t.Errorf("%s at %d pixels: %v", trial.settings.Architecture, trial.settings.Data.ImageSize, err)
 		}
-		testkit.Output(t, exec.Command(testkit.Tool(t, "pytorch/bin/python"), arguments...))
-		open = slices.DeleteFunc(open, func(trial *trial) bool { return trial.differences(t) == nil })
-	}
-	for _, trial := range open {
-		t.Errorf("%s at %d pixels: %v", trial.settings.Architecture, trial.settings.Data.ImageSize, trial.differences(t))
 	}
 }
 
-// trial is one model's comparison with PyTorch.
+var firstSeed = flag.Int64("seed", 1, "the first seed of the comparisons with PyTorch, which must pass with any")
+
+// trial is one model's comparison with PyTorch, which reads and writes in dir.
 type trial struct {
-	settings *v1alpha1.RunSettings
-	got      observed
-	dir      string
+	settings       *v1alpha1.RunSettings
+	exact, rounded observed
+	dir            string
 }
 
-// prepare observes the model, and gives the arguments with which plain.py does the same.
-func (r *trial) prepare(t *testing.T, seed int64) []string {
-	s, size := r.settings, r.settings.Data.ImageSize
-	s.Seed, r.dir = seed, t.TempDir()
+func newTrial(t *testing.T, s *v1alpha1.RunSettings) trial {
+	r := trial{settings: s, dir: t.TempDir()}
 	var given []byte
-	r.got, given = observe(t, Device{Threads: 1 + size%2}, s)
+	r.rounded, _ = observe(t, Device{Threads: 1 + s.Data.ImageSize%2}, s)
+	r.exact, given = observe(t, Device{Threads: 1, Float64: true}, s)
 	testkit.Check(t, os.WriteFile(filepath.Join(r.dir, "given.safetensors"), given, 0o600))
-	text := testkit.Must(json.Marshal(map[string]any{"architecture": s.Architecture, "imageSize": size, "parameters": s.Parameters}))(t)
-	return []string{string(text), r.dir}
+	return r
 }
 
-func (r *trial) differences(t *testing.T) error {
+func (r trial) expected(t *testing.T) observed {
 	file := testkit.Must(safetensors.Deserialize(testkit.Must(os.ReadFile(filepath.Join(r.dir, "expected.safetensors")))(t)))(t)
 	want := observed{}
 	testkit.Check(t, cpu.run(v1alpha1.Float32, func(torch.Session) error {
@@ -211,5 +199,5 @@ func (r *trial) differences(t *testing.T) error {
 		}
 		return nil
 	}))
-	return r.got.differences(want, roundingOf(r.settings))
+	return want
 }

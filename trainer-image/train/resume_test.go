@@ -60,7 +60,7 @@ func (r *trainer) finish() (string, *v1alpha1.RunResult) {
 	if code != 0 {
 		r.Fatalf("exit code %d:\n%s", code, log)
 	}
-	result := testkit.Must(contract.ResultOf(r.outcome(), r.task.Data))(r)
+	result := testkit.Must(contract.ResultOf(r.outcome(), "", &r.task.RunSettings))(r)
 	result.Seconds, result.PuzzlesPerSecond = 0, 0
 	return log, result
 }
@@ -91,9 +91,9 @@ func stopAt(checkpoint int, signal os.Signal, delay time.Duration) func(string, 
 }
 
 func resumable(a v1alpha1.Architecture) *v1alpha1.RunSettings {
-	s := narrow(a, 32, v1alpha1.Parameters{"beta": 1, "learningRate": 3e-3})
+	s := narrow(a, 32, v1alpha1.Floats{"beta": 1, "learningRate": 3e-3})
 	if _, has := s.Parameters["dropout"]; has {
-		s.Parameters["dropout"] = 0.3
+		s.Parameters["dropout"] = v1alpha1.NumberOf(0.3)
 	}
 	s.Data.Train, s.Training.MaxEpochs = 250, 5
 	return s
@@ -117,8 +117,8 @@ func TestARunThatIsKilledAtRandomEndsAsOneLeftAlone(t *testing.T) {
 		if resumes < 3 || !reflect.DeepEqual(got, want) || !reflect.DeepEqual(troubled.weights(), calm.weights()) {
 			t.Errorf("%s, after %d resumes, has other weights, or the result %+v in place of %+v", a, resumes, got, want)
 		}
-		if left := troubled.files("*"); len(left) != 3 {
-			t.Errorf("want the result, the metrics and the weights, and got %v", left)
+		if left := troubled.files("*"); len(left) != 4 {
+			t.Errorf("want the result, the metrics, the origin and the weights, and got %v", left)
 		}
 	}
 }
@@ -154,8 +154,8 @@ func TestARunResumesFromABucket(t *testing.T) {
 			t.Errorf("want %q and the calm result, and got %+v:\n%s", words, got, log)
 		}
 	}
-	store := testkit.Must(storage.Open(t.Context(), &contract.Task{StorageURL: "s3://results" + bucket, StoragePrefix: "team"}))(t)
-	if got := testkit.Must(store.List(t.Context(), ""))(t); strings.Join(got, " ") != "ns/b/run/metrics.json ns/b/run/result.json ns/b/run/weights.safetensors" {
+	store := testkit.Must(storage.Open(t.Context(), &contract.Task{StorageURL: "s3://results" + bucket, StoragePrefix: "team/ns/b/run"}))(t)
+	if got := testkit.Must(store.List(t.Context(), ""))(t); strings.Join(got, " ") != "metrics.json origin.json result.json weights.safetensors" {
 		t.Errorf("the bucket holds %v", got)
 	}
 
@@ -167,10 +167,11 @@ func TestARunResumesFromABucket(t *testing.T) {
 
 func TestErrorsThatWouldRepeatAreNamedAndFinal(t *testing.T) {
 	for reason, change := range map[string]func(*contract.Task){
-		contract.ReasonNonFiniteLoss: func(task *contract.Task) { task.Parameters["learningRate"] = 1e12 },
+		contract.ReasonNonFiniteLoss: func(task *contract.Task) { task.Parameters["learningRate"] = v1alpha1.NumberOf(1e12) },
 		contract.ReasonNoGPU:         func(task *contract.Task) { task.GPUs = 1 },
-		contract.ReasonBadSettings:   func(task *contract.Task) { task.Parameters["clipNorm"] = 1 },
-		contract.ReasonBadData:       func(task *contract.Task) { task.Data.Generated = nil },
+		contract.ReasonBadSettings:   func(task *contract.Task) { task.Parameters["clipNorm"] = v1alpha1.NumberOf(1) },
+		contract.ReasonPackMissing:   func(task *contract.Task) { task.Data.Generated = nil },
+		contract.ReasonBadData:       func(task *contract.Task) { task.Data.ImageSize = 1 },
 	} {
 		r := newTrainer(t, resumable("WReN"))
 		change(r.task)
@@ -179,6 +180,14 @@ func TestErrorsThatWouldRepeatAreNamedAndFinal(t *testing.T) {
 		if got, _ := contract.Explain(code, r.outcome()); got != reason || code != contract.ExitPermanent {
 			t.Errorf("want %s, and got exit code %d:\n%s", reason, code, log)
 		}
+	}
+}
+
+func TestATrainerRefusesARunOfAnotherRevision(t *testing.T) {
+	r := newTrainer(t, resumable("SCL"))
+	r.task.ArchitectureRevision = 0
+	if log, code := r.attempt("1h", nil); code != contract.ExitPermanent || !strings.Contains(log, "another revision of SCL") {
+		t.Errorf("exit code %d:\n%s", code, log)
 	}
 }
 
@@ -201,7 +210,7 @@ func TestSavedWeightsScoreAsTheRunDid(t *testing.T) {
 	if got := evaluate(); got.Score != result.Test || !reflect.DeepEqual(got.Breakdowns, result.Breakdowns) {
 		t.Errorf("got %+v, want %+v", got.Score, result.Test)
 	}
-	if got, want := evaluate("--split=validation").Loss, result.Curve[result.BestEpoch-1].ValidationLoss; got < want-1e-3 || got > want+1e-3 {
+	if got, want := evaluate("--split=validation").Loss, *result.Curve[result.BestEpoch-1].ValidationLoss; got < want-1e-3 || got > want+1e-3 {
 		t.Errorf("the validation loss is %v, and the best epoch's was %v", got, want)
 	}
 	if got := evaluate("--regime=HeldOutLineType", "--count=20"); got.Breakdowns["object"]["line"].Total != 20 {

@@ -11,6 +11,7 @@ import (
 	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/dataset"
 	"pgmbench.io/pgmbench/internal/puzzle"
+	"pgmbench.io/pgmbench/internal/score"
 	"pgmbench.io/pgmbench/internal/storage"
 	"pgmbench.io/pgmbench/internal/version"
 	"pgmbench.io/pgmbench/trainer-image/torch"
@@ -19,33 +20,41 @@ import (
 const lastSaveTimeout = contract.GracePeriod - 5*time.Second
 
 // Run carries out a task, or goes on with it from its storage. If ctx ends, it saves a checkpoint and returns ctx's error.
-func Run(ctx context.Context, task *contract.Task, device Device, checkpointInterval time.Duration) (*contract.Result, error) {
+func Run(ctx context.Context, task *contract.Task, device Device, checkpointInterval time.Duration) (outcome contract.Outcome, err error) {
+	if task.Revisions != task.Architecture.Revisions(task.Training.Precision) {
+		return outcome, contract.Permanent(contract.ReasonBadSettings, fmt.Errorf(
+			"the run is for another revision of %s in %s than this trainer, of release %s, has: use the operator's own release",
+			task.Architecture, task.Training.Precision, version.Version))
+	}
 	store, err := storage.Open(ctx, task)
 	if err != nil {
-		return nil, err
+		return outcome, err
 	}
 	defer store.Close()
-	data, err := task.OpenData()
+	r, err := newRun(task, device)
 	if err != nil {
-		return nil, err
-	}
-	r := run{task: task, device: device, data: data}
-	r.header = fileHeader{Settings: task.RunSettings, Layout: data.Layout()}
-	if r.header.DataFingerprint, err = data.Fingerprint(); err != nil {
-		return nil, err
+		return outcome, err
 	}
 	if store != nil {
-		if result, err := store.FinishedResult(ctx, task, r.header.DataFingerprint); result != nil || err != nil {
-			return result, err
+		if err := store.Claim(ctx, r.origin()); err != nil {
+			return outcome, err
+		}
+		if result, err := store.FinishedResult(ctx, task); err != nil {
+			return outcome, err
+		} else if result != nil {
+			contract.Log.Info("found the finished result in storage")
+			return contract.Outcome{Result: result, FromStorage: true}, nil
 		}
 		r.saved = &checkpoints{store: store, header: r.header, interval: checkpointInterval}
 	}
-	var result *contract.Result
 	err = device.run(task.Training.Precision, func(session torch.Session) error {
-		result, err = r.trainAndTest(ctx, session)
+		l, err := newLoop(&task.RunSettings, r.data, device.useGraph())
+		if err == nil {
+			outcome.Result, err = r.trainAndTest(ctx, l, session)
+		}
 		return err
 	})
-	return result, err
+	return outcome, err
 }
 
 type run struct {
@@ -53,14 +62,34 @@ type run struct {
 	device Device
 	data   *dataset.Dataset
 	header fileHeader
-	saved  *checkpoints // nil without storage
+	// program is the digest of this trainer.
+	program string
+	saved   *checkpoints // nil without storage
 }
 
-func (r *run) trainAndTest(ctx context.Context, session torch.Session) (*contract.Result, error) {
-	l, err := newLoop(&r.task.RunSettings, r.data, r.device.useGraph())
+func newRun(task *contract.Task, device Device) (*run, error) {
+	data, err := task.OpenData()
 	if err != nil {
 		return nil, err
 	}
+	r := &run{task: task, device: device, data: data, header: fileHeader{Settings: task.RunSettings, Layout: data.Layout()}}
+	if r.header.DataFingerprint, err = data.Fingerprint(); err != nil {
+		return nil, err
+	}
+	r.program, err = contract.DigestFile("/proc/self/exe")
+	return r, err
+}
+
+// origin names the program only if it is the user's. For our own, the revisions in the run's name say what changed.
+func (r *run) origin() storage.Origin {
+	origin := storage.Origin{DataFingerprint: r.header.DataFingerprint, Rerun: r.task.Rerun}
+	if r.task.TrainerImage != "" {
+		origin.CodeDigest = r.program
+	}
+	return origin
+}
+
+func (r *run) trainAndTest(ctx context.Context, l *loop, session torch.Session) (*contract.Result, error) {
 	contract.Log.Info("training", "run", r.task.Name, "device", r.device.describe(session))
 	if r.saved != nil {
 		r.saved.loop = l
@@ -71,7 +100,8 @@ func (r *run) trainAndTest(ctx context.Context, session torch.Session) (*contrac
 	}
 
 	var test *evaluation
-	if err = l.run(ctx); err == nil {
+	err := l.run(ctx)
+	if err == nil {
 		assign(l.weights(), l.best)
 		test, err = l.evaluate(ctx, r.data.Splits[puzzle.Test], l.evaluationBatch())
 	}
@@ -82,15 +112,13 @@ func (r *run) trainAndTest(ctx context.Context, session torch.Session) (*contrac
 	if errors.Is(err, context.Canceled) && r.saved != nil {
 		err = errors.Join(err, r.saved.save(finishing))
 	}
-	if err == nil {
-		err = l.checkFinite(test.loss())
-	}
 	if err != nil {
 		return nil, err
 	}
 
 	l.countTime()
-	result := contract.NewResult(l.BestValidation, &test.Tally, l.Curve, r.facts(l, session))
+	result := contract.NewResult(&score.Tally{All: l.BestValidation}, &test.Tally, l.Curve, r.facts(l, session))
+	result.Revisions = r.task.Revisions
 	if r.saved != nil {
 		if err := r.store(finishing, l, result); err != nil {
 			return nil, fmt.Errorf("cannot store the result: %w", err)
@@ -103,7 +131,7 @@ func (r *run) facts(l *loop, session torch.Session) v1alpha1.RunFacts {
 	facts := v1alpha1.RunFacts{
 		BestEpoch: l.BestEpoch, Epochs: len(l.Curve), Seconds: l.Seconds, PuzzlesPerSecond: l.puzzlesPerSecond(),
 		Device: r.device.describe(session), Version: version.Version, Libtorch: session.Libtorch,
-		DataFingerprint: r.header.DataFingerprint,
+		DataFingerprint: r.header.DataFingerprint, CodeDigest: r.program, TrainPuzzles: l.train.Len(), DivergedInEpoch: l.DivergedInEpoch,
 	}
 	for _, p := range l.Parameters {
 		facts.ParameterCount += int64(p.Len())

@@ -8,6 +8,7 @@ import (
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/dataset"
 	"pgmbench.io/pgmbench/internal/score"
+	"pgmbench.io/pgmbench/trainer-image/models"
 	"pgmbench.io/pgmbench/trainer-image/torch"
 )
 
@@ -30,22 +31,38 @@ func ReadWeights(path string) (*Weights, error) {
 	return &Weights{path, file}, nil
 }
 
+// load builds the network that computes what the weights were trained to, also if its architecture was mended since.
+func (w *Weights) load() (*network, error) {
+	s := w.Settings()
+	if s.ArchitectureRevision > s.Architecture.Revisions(s.Training.Precision).ArchitectureRevision {
+		return nil, errNewerFormat
+	}
+	unmended := s.ArchitectureRevision == 0
+	if unmended && s.Architecture == "SCL" {
+		s.Architecture = "WideSCL"
+	}
+	n, err := newNetwork(&s, w.file.Layout)
+	if err == nil {
+		err = w.file.loadInto(n.weights())
+	}
+	if err == nil && unmended && s.Architecture == "MLRN" {
+		n.Parameters[0].Detach().TimesInPlace(1 / models.MLRNInputScale) // the first convolution, whose input had no scale
+	}
+	return n, err
+}
+
 // Settings are those that the weights were trained with.
 func (w *Weights) Settings() v1alpha1.RunSettings { return w.file.Settings }
 
 // Score answers every puzzle of a source, and also gives the mean answer loss. The source must have the weights'
 // image size. If its meta-target is of another kind, the meta prediction is not scored.
 func (w *Weights) Score(ctx context.Context, device Device, source dataset.Source) (*score.Tally, float64, error) {
-	settings := w.Settings()
 	if got, want := source.Layout().ImageSize, w.file.Layout.ImageSize; got != want {
 		return nil, 0, fmt.Errorf("the weights are for panels of %d pixels, and the data has %d", want, got)
 	}
 	var e *evaluation
-	err := device.run(settings.Training.Precision, func(torch.Session) error {
-		n, err := newNetwork(&settings, w.file.Layout)
-		if err == nil {
-			err = w.file.loadInto(n.weights())
-		}
+	err := device.run(w.Settings().Training.Precision, func(torch.Session) error {
+		n, err := w.load()
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.path, err)
 		}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"pgmbench.io/pgmbench/internal/dataset"
 	"pgmbench.io/pgmbench/internal/puzzle"
 )
 
@@ -21,35 +23,40 @@ const (
 
 var errNoPuzzles = errors.New("has no PGM or RAVEN puzzles")
 
-// inputs are the files to pack, relative to root and in order.
+// inputs are the archives and loose puzzles to pack, relative to root and in order.
 type inputs struct {
-	root     string
-	names    []string
-	archives bool
+	root  string
+	names []string
+	// note tells of an archive that was passed over because it cannot be read.
+	note string
+
+	// These are set by survey. The signature changes when any input does.
+	signature  string
+	sizes      []int64
+	totalBytes int64
 }
 
-// find chooses a regime's files at path: archives named for it, else loose puzzles, else any other archives.
-// With no regime, it takes those of every regime.
-func find(path string, regime puzzle.Regime) (inputs, error) {
+// find gathers all of a regime's files at path, loose and in archives. An empty regime or kind stands for any.
+func find(path string, regime puzzle.Regime, kind dataset.Kind) (inputs, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return inputs{}, err
 	}
 	if !info.IsDir() {
-		return inputs{filepath.Dir(path), []string{filepath.Base(path)}, !isPuzzle(path)}, nil
+		return inputs{root: filepath.Dir(path), names: []string{filepath.Base(path)}}, nil
 	}
 	s := search{root: path, regime: regime}
 	if err := s.walk("", 0); err != nil {
 		return inputs{}, err
 	}
-	for _, found := range []inputs{{path, s.namedArchives, true}, {path, s.puzzles, false}, {path, s.otherArchives, true}} {
-		if len(found.names) > 0 {
-			slices.Sort(found.names)
-			return found, nil
-		}
-	}
-	if s.passedOver != "" {
+	in := s.choose(kind)
+	switch {
+	case len(in.names) > 0:
+		return in, nil
+	case s.passedOver != "" && regime != "":
 		return inputs{}, fmt.Errorf("%s %w of regime %s (%s); %s", path, errNoPuzzles, regime, regime.OfficialName(), s.passedOver)
+	case s.passedOver != "":
+		return inputs{}, fmt.Errorf("%s %w; %s", path, errNoPuzzles, s.passedOver)
 	}
 	return inputs{}, fmt.Errorf("%s %w", path, errNoPuzzles)
 }
@@ -58,16 +65,48 @@ type search struct {
 	root                                  string
 	regime                                puzzle.Regime
 	namedArchives, puzzles, otherArchives []string
-	// passedOver tells of one file or folder that is named for another regime.
+	// passedOver tells of one file or folder that may have been meant.
 	passedOver string
 }
 
 func (s *search) passesOver(name string, named puzzle.Regime) bool {
 	other := named != "" && s.regime != "" && named != s.regime
-	if other && s.passedOver == "" {
-		s.passedOver = fmt.Sprintf("%s is of regime %s", name, named)
+	if other {
+		s.passedOver = cmp.Or(s.passedOver, fmt.Sprintf("%s is of regime %s", name, named))
 	}
 	return other
+}
+
+// glanceBytes is how far into an archive to look for a puzzle. Other datasets may lie beside ours, and be far larger.
+const glanceBytes = 64 << 20
+
+// choose takes the archives that are named for the regime, and whatever else holds puzzles of the same regime and kind.
+func (s *search) choose(kind dataset.Kind) inputs {
+	in, isSure := inputs{root: s.root, names: s.namedArchives}, kind != "" || len(s.namedArchives)+len(s.puzzles) > 0
+	if kind == "" && len(s.namedArchives) > 0 {
+		who, _ := firstPuzzle(filepath.Join(s.root, slices.Min(s.namedArchives)), glanceBytes) // packing it reports any fault
+		kind = who.kind
+	}
+	for _, name := range s.puzzles {
+		if kind == "" || kindOf(name) == kind {
+			in.names = append(in.names, name)
+		}
+	}
+	if kind == "" && len(s.puzzles) > 0 {
+		kind = kindOf(s.puzzles[0]) // loose puzzles of two kinds are refused when they are packed
+	}
+	slices.Sort(s.otherArchives)
+	for _, name := range s.otherArchives {
+		switch who, err := firstPuzzle(filepath.Join(s.root, name), glanceBytes); {
+		case errors.Is(err, errNoPuzzles):
+		case err != nil && isSure && !beginsWithRegime(name, s.regime):
+			in.note = cmp.Or(in.note, fmt.Sprintf("passed over an archive: %v", err))
+		case err != nil, !s.passesOver(name, who.regime) && (kind == "" || who.kind == kind):
+			in.names = append(in.names, name)
+		}
+	}
+	slices.Sort(in.names)
+	return in
 }
 
 // walk reads a folder a part at a time, since fs.WalkDir would hold all its entries, and follows links.
@@ -111,6 +150,8 @@ func (s *search) visit(name string, entry fs.DirEntry, depth int) error {
 	isDir := err == nil && info.IsDir()
 	named := regimeNamed(entry.Name())
 	switch {
+	case !isDir && unreadSuffix.MatchString(name):
+		s.passedOver = cmp.Or(s.passedOver, name+" is not a whole tar or zip archive: unpack it first")
 	case !isDir && !archiveSuffix.MatchString(name), s.passesOver(name, named):
 	case isDir:
 		return s.walk(name, depth+1)
@@ -122,18 +163,18 @@ func (s *search) visit(name string, entry fs.DirEntry, depth int) error {
 	return nil
 }
 
-// survey gives a hash that changes when any input does, and the inputs' total size.
-func (in inputs) survey() (signature string, bytes int64, err error) {
+func (in *inputs) survey() error {
 	hash := sha256.New()
 	for _, name := range in.names {
 		info, err := os.Stat(filepath.Join(in.root, name))
 		if err != nil {
-			return "", 0, err
+			return err
 		}
 		fmt.Fprintln(hash, name, info.Size(), info.ModTime().UnixNano())
-		bytes += info.Size()
+		in.sizes, in.totalBytes = append(in.sizes, info.Size()), in.totalBytes+info.Size()
 	}
-	return fmt.Sprintf("%x", hash.Sum(nil)), bytes, nil
+	in.signature = fmt.Sprintf("%x", hash.Sum(nil))
+	return nil
 }
 
 func (in inputs) String() string {

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -21,8 +23,10 @@ import (
 // Request says which data is wanted, where it is, and where its pack goes.
 type Request struct {
 	// Source is an archive, or a folder of archives, puzzles or packs.
-	Source    string
-	Out       string
+	Source string
+	Out    string
+	// Dedicated says that Out takes the packs of this source alone.
+	Dedicated bool
 	Regime    puzzle.Regime
 	ImageSize int
 }
@@ -41,113 +45,117 @@ type InputError struct{ error }
 
 func (e *InputError) Unwrap() error { return e.error }
 
-// Import makes sure that a pack of the source, as it is now, exists, and returns its folder. A pack appears whole or
-// not at all, and of several imports at once only one does the work.
-func Import(ctx context.Context, r Request, report func(Progress)) (string, error) {
+// Packed is what an import came to.
+type Packed struct {
+	// Dir is a pack, whose puzzles never change.
+	Dir string
+	// Note, if not empty, says why the pack is not simply all that the source holds.
+	Note string
+}
+
+// Import makes sure that there is a pack of the source. A pack appears whole or not at all, and of several imports at
+// once only one does the work. Deleting a source's files, or some of them, leaves its pack in force.
+func Import(ctx context.Context, r Request, report func(Progress)) (Packed, error) {
 	if err := render.CheckSize(r.ImageSize); err != nil {
-		return "", err
+		return Packed{}, err
 	}
 	if dir, err := r.givenPack(); dir != "" || err != nil {
-		return dir, err
+		return Packed{Dir: dir}, err
 	}
-	dir := r.ownPack()
-	in, err := find(r.Source, r.Regime)
-	if (errors.Is(err, errNoPuzzles) || errors.Is(err, fs.ErrNotExist)) && isPack(dir) {
-		return dir, nil // the files were deleted after packing, to save space
+	held, err := r.held()
+	if err != nil {
+		return Packed{}, &InputError{err}
 	}
-	if errors.Is(err, errNoPuzzles) {
+	in, err := find(r.Source, r.Regime, held.ownKind())
+	if held.isOwn && (errors.Is(err, errNoPuzzles) || errors.Is(err, fs.ErrNotExist)) {
+		return Packed{held.dir, fmt.Sprintf("%s no longer has its %s puzzles, so their pack is used", r.Source, r.Regime)}, nil
+	} else if errors.Is(err, errNoPuzzles) {
 		err = errors.Join(err, r.otherPacks())
 	}
+	if err == nil {
+		err = in.survey()
+	}
 	if err != nil {
-		return "", &InputError{err}
+		return Packed{}, &InputError{err}
 	}
-	signature, totalBytes, err := in.survey()
-	if err != nil {
-		return "", &InputError{err}
+	if !held.isOf(in) {
+		if held, err = r.packOnce(ctx, in, report); err != nil {
+			return Packed{}, err
+		}
 	}
-	if isCurrent(dir, signature) {
-		return dir, nil
+	if held.Kept {
+		return Packed{held.dir, fmt.Sprintf("%s has only some of the puzzles of its pack, so the pack is used; to use only those, delete %s", in, r.shelf())}, nil
 	}
+	return Packed{held.dir, in.note}, nil
+}
 
-	hidden := filepath.Join(r.Out, "."+filepath.Base(dir))
+// packOnce waits for any other import to the shelf, which may leave nothing to do.
+func (r Request) packOnce(ctx context.Context, in inputs, report func(Progress)) (holding, error) {
+	hidden := filepath.Join(r.Out, "."+filepath.Base(r.shelf()))
 	lock := flock.New(hidden+".lock", flock.SetPermissions(0o666))
-	if err = os.MkdirAll(r.Out, 0o775); err == nil {
+	err := os.MkdirAll(r.Out, 0o775)
+	if err == nil {
 		_, err = lock.TryLockContext(ctx, 200*time.Millisecond)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot write packed data: %w", err)
+		return holding{}, fmt.Errorf("cannot write packed data: %w", err)
 	}
 	defer lock.Close()
-	if isCurrent(dir, signature) {
-		return dir, nil
+	held, err := r.held()
+	if err != nil || held.isOf(in) {
+		return held, err
 	}
-	manifest := &pack.Manifest{Regime: r.Regime, Layout: dataset.Layout{ImageSize: r.ImageSize}, Source: signature}
-	return dir, replace(dir, hidden, func(w *pack.Writer) error {
-		return fill(ctx, w, in, manifest, Progress{TotalBytes: totalBytes}, report)
-	})
+
+	fresh := hidden + ".partial"
+	if err := os.RemoveAll(fresh); err != nil { // a killed import leaves it
+		return holding{}, err
+	}
+	defer os.RemoveAll(fresh)
+	manifest := &pack.Manifest{Regime: r.Regime, Layout: dataset.Layout{ImageSize: r.ImageSize}, Source: in.signature}
+	if err := fill(ctx, fresh, in, manifest, report); err != nil {
+		return holding{}, err
+	}
+	if err := r.shelve(fresh, manifest, in, held); err != nil {
+		return holding{}, err
+	}
+	return r.held()
 }
 
-// replace builds a pack under a hidden name and then moves it to dir. It clears what a killed import left.
-func replace(dir, hidden string, build func(*pack.Writer) error) (err error) {
-	partial, old := hidden+".partial", hidden+".old"
-	clean := func() error { return errors.Join(os.RemoveAll(partial), os.RemoveAll(old)) }
-	if err := clean(); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, clean()) }()
-	w, err := pack.Create(partial)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(build(w), w.Close()); err != nil {
-		return err
-	}
-	if isPack(dir) {
-		if err := os.Rename(dir, old); err != nil {
-			return err
+// Locate gives the folder of a run's pack, which may be gone. A run that has no Out was given it as its Source.
+func Locate(r Request) string {
+	for _, dir := range []string{r.Source, filepath.Join(r.Source, pack.ShelfName(r.Regime, r.ImageSize))} {
+		if r.Out == "" || pack.Exists(dir) {
+			return dir
 		}
 	}
-	return os.Rename(partial, dir)
+	return r.shelf()
 }
 
-// Locate gives the folder of the pack that Import returned, without looking at the source's files again.
-func Locate(r Request) (string, error) {
-	if dir, err := r.givenPack(); dir != "" || err != nil {
-		return dir, err
-	}
-	return r.ownPack(), nil
-}
-
-// DetectRegime gives the regime of the first puzzle at path.
-func DetectRegime(path string) (puzzle.Regime, error) {
-	if m, err := pack.ReadManifest(path); err == nil {
+// DetectRegime gives the regime of the first puzzle at the source or, if those are gone, of its one pack.
+func DetectRegime(r Request) (puzzle.Regime, error) {
+	if m, err := pack.ReadManifest(pack.Resolve(r.Source)); err == nil {
 		return m.Regime, nil
 	}
-	in, err := find(path, "")
-	if err != nil {
-		return "", err
+	in, err := find(r.Source, "", "")
+	var who identity
+	if err == nil {
+		who, err = firstPuzzle(filepath.Join(in.root, in.names[0]), math.MaxInt64)
 	}
-	for first := range in.members(0) {
-		var who identity
-		if _, err = first.read(); err == nil {
-			who, err = identify(first.name)
-		}
-		if err != nil {
-			return "", fmt.Errorf("%s %w", first.name, err)
-		}
-		return who.regime, nil
+	packed := slices.DeleteFunc(slices.Clone(puzzle.Regimes), func(regime puzzle.Regime) bool {
+		r.Regime = regime
+		return pack.ReadLatest(r.shelf()).Source != r.sourceHash()
+	})
+	if len(packed) == 1 && (err != nil || who.kind == dataset.RAVEN) { // RAVEN's names say nothing of a regime
+		return packed[0], nil
 	}
-	return "", fmt.Errorf("%s %w", path, errNoPuzzles)
-}
-
-func (r Request) ownPack() string {
-	return filepath.Join(r.Out, pack.FolderName(r.Regime, r.ImageSize))
+	return who.regime, err
 }
 
 // givenPack finds a pack that the user brought: the source itself, or a folder in it. It returns "" if there is none.
 func (r Request) givenPack() (string, error) {
-	for _, dir := range []string{r.Source, filepath.Join(r.Source, pack.FolderName(r.Regime, r.ImageSize))} {
-		if !isPack(dir) || dir == r.ownPack() {
+	for _, folder := range []string{r.Source, filepath.Join(r.Source, pack.ShelfName(r.Regime, r.ImageSize))} {
+		dir := pack.Resolve(folder)
+		if !pack.Exists(dir) || folder != r.Source && folder == r.shelf() {
 			continue
 		}
 		m, err := pack.ReadManifest(dir)
@@ -167,22 +175,12 @@ func (r Request) otherPacks() error {
 	entries, _ := os.ReadDir(r.Source) // only a hint
 	var names []string
 	for _, entry := range entries {
-		if isPack(filepath.Join(r.Source, entry.Name())) {
+		if pack.Exists(pack.Resolve(filepath.Join(r.Source, entry.Name()))) {
 			names = append(names, entry.Name())
 		}
 	}
 	if len(names) == 0 {
 		return nil
 	}
-	return fmt.Errorf("it has the packs %v, but not %s", names, pack.FolderName(r.Regime, r.ImageSize))
-}
-
-func isPack(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, pack.ManifestName))
-	return err == nil
-}
-
-func isCurrent(dir, signature string) bool {
-	m, err := pack.ReadManifest(dir)
-	return err == nil && m.Source == signature
+	return fmt.Errorf("it has the packs %v, but not %s", names, pack.ShelfName(r.Regime, r.ImageSize))
 }

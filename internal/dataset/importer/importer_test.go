@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -78,6 +80,35 @@ func renamed(f files, old, with string) files {
 	return changed
 }
 
+func only(f files, part string) files {
+	kept := maps.Clone(f)
+	maps.DeleteFunc(kept, func(name string, _ *fstest.MapFile) bool { return !strings.Contains(name, part) })
+	return kept
+}
+
+func without(f files, part string) files {
+	kept := maps.Clone(f)
+	maps.DeleteFunc(kept, func(name string, _ *fstest.MapFile) bool { return strings.Contains(name, part) })
+	return kept
+}
+
+// asRAVEN gives files RAVEN's names.
+func asRAVEN(f files) files {
+	changed := files{}
+	for name, data := range f {
+		changed[regexp.MustCompile(`.*_(\w+)_(\d+)`).ReplaceAllString(name, "center_single/RAVEN_${2}_$1")] = data
+	}
+	return changed
+}
+
+// compressed uses one of Python's modules, so that the reader does not meet its own library's writer.
+func compressed(t *testing.T, module string, data []byte) []byte {
+	python := exec.Command(testkit.Tool(t, "pytorch/bin/python"), "-c",
+		"import sys; from compression import "+module+" as m; sys.stdout.buffer.write(m.compress(sys.stdin.buffer.read()))")
+	python.Stdin = bytes.NewReader(data)
+	return []byte(testkit.Output(t, python))
+}
+
 func request(t *testing.T, f files) Request {
 	r := Request{Source: t.TempDir(), Out: t.TempDir(), Regime: puzzle.Neutral, ImageSize: side}
 	testkit.Check(t, os.CopyFS(r.Source, f))
@@ -94,7 +125,12 @@ func TestEveryFormGivesTheSamePuzzles(t *testing.T) {
 	w := zip.NewWriter(&zipped)
 	testkit.Check(t, errors.Join(w.AddFS(with(strays, "__MACOSX/"+first, nil)), w.Close()))
 	packed := request(t, loose)
-	testkit.Must(Import(t.Context(), packed, quiet))(t)
+	reference := testkit.Must(Import(t.Context(), packed, quiet))(t).Dir
+	capitals := files{}
+	for name, data := range loose {
+		capitals[strings.ToUpper(name)] = data
+	}
+	training, rest := only(loose, "_train_"), without(loose, "_train_")
 
 	for name, r := range map[string]Request{
 		"unpacked":             request(t, strays),
@@ -104,12 +140,22 @@ func TestEveryFormGivesTheSamePuzzles(t *testing.T) {
 		"plain tar named gz":   request(t, files{"archives/neutral.tar.gz": file(tarOf(t, loose))}),
 		"zip of another name":  request(t, files{"download (1).zip": file(zipped.Bytes())}),
 		"twice":                request(t, with(loose, "copy/PGM_neutral_train_0.npz", loose[first].Data)),
+		"in capitals":          request(t, files{"NEUTRAL.TAR": file(tarOf(t, capitals))}),
+		"with .NPZ":            request(t, renamed(loose, ".npz", ".NPZ")),
+		"zstd":                 request(t, files{"neutral.tar.zst": file(compressed(t, "zstd", tarOf(t, loose)))}),
+		"bzip2":                request(t, files{"neutral.tar.bz2": file(compressed(t, "bz2", tarOf(t, loose)))}),
+		"xz":                   request(t, files{"neutral.tar.xz": file(compressed(t, "lzma", tarOf(t, loose)))}),
+		"in two archives":      request(t, files{"neutral.tar": file(tarOf(t, without(loose, "_11."))), "more.tgz": file(gzipped(t, tarOf(t, only(loose, "_11."))))}),
+		"half unpacked":        request(t, with(rest, "neutral.tar", tarOf(t, training))),
+		"beside its archive":   request(t, with(loose, "neutral.tar", tarOf(t, loose))),
+		"among other archives": request(t, files{"a.tar": file(tarOf(t, other)), "b.tar": file(tarOf(t, loose)), "c.tar": file(tarOf(t, files{"notes": file(nil)}))}),
+		"beside RAVEN":         request(t, files{"neutral.tar": file(tarOf(t, loose)), "RAVEN.tar": file(tarOf(t, asRAVEN(loose)))}),
 		"packed":               {Source: packed.Out, Out: t.TempDir(), Regime: puzzle.Neutral, ImageSize: side},
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := testkit.Must(Import(t.Context(), r, quiet))(t)
-			if located := testkit.Must(Locate(r))(t); located != dir {
-				t.Errorf("a trainer would look in %s, not %s", located, dir)
+			dir := testkit.Must(Import(t.Context(), r, quiet))(t).Dir
+			if filepath.Base(dir) != filepath.Base(reference) {
+				t.Errorf("the same puzzles are named %s and %s", dir, reference)
 			}
 			for split, source := range testkit.Must(pack.Open(dir, nil))(t).Splits {
 				a, b := make([]byte, want.Layout().PixelBytes()), make([]byte, want.Layout().PixelBytes())
@@ -128,8 +174,6 @@ func TestFaultsNameTheFileAndLeaveNoPack(t *testing.T) {
 	other, _ := official(t, puzzle.Extrapolation)
 	plain := tarOf(t, loose)
 	archive := func(data []byte) files { return files{"neutral.tar.gz": file(data)} }
-	noTest := maps.Clone(loose)
-	maps.DeleteFunc(noTest, func(name string, _ *fstest.MapFile) bool { return strings.Contains(name, "_test_") })
 	for name, c := range map[string]struct {
 		files files
 		words []string
@@ -139,12 +183,15 @@ func TestFaultsNameTheFileAndLeaveNoPack(t *testing.T) {
 		"not an archive":  {archive([]byte("<html>quota exceeded</html>")), []string{"neutral.tar.gz", "not a tar or zip archive"}},
 		"cut member":      {with(loose, first, loose[first].Data[:99]), []string{first, "cut off"}},
 		"large member":    {archive(gzipped(t, tarOf(t, with(loose, first, make([]byte, npz.MaxFileBytes+1))))), []string{first, "the limit"}},
-		"missing split":   {noTest, []string{"no test split"}},
+		"missing split":   {without(loose, "_test_"), []string{"no test split"}},
 		"wrong regime":    {archive(tarOf(t, other)), []string{"PGM_extrapolation_", "not of the declared Neutral"}},
 		"absent regime":   {other, []string{"extrapolation is of regime Extrapolation"}},
 		"another's files": {renamed(other, "extrapolation/", "neutral/"), []string{"neutral/PGM_extrapolation_", "is of regime Extrapolation"}},
 		"conflict":        {with(loose, "copy/PGM_neutral_train_1.npz", loose[first].Data), []string{"two different files for train puzzle 1"}},
 		"misnamed":        {with(loose, "PGM_neutral_train_0 (1).npz", loose[first].Data), []string{"train_0 (1).npz", "is not named"}},
+		"cut second part": {files{"neutral.tar": file(plain), "neutral-2.zip": file([]byte("PK\x03\x04"))}, []string{"neutral-2.zip", "cut off"}},
+		"cut zstd":        {files{"neutral.tar.zst": file(compressed(t, "zstd", plain)[:9000])}, []string{"neutral.tar.zst", "cut off"}},
+		"in pieces":       {files{"neutral.tar.gz.001": file(nil)}, []string{"neutral.tar.gz.001", "unpack it first"}},
 		"empty":           {files{}, []string{"no PGM or RAVEN puzzles"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -165,7 +212,7 @@ func TestImportsPackOnceAndAgainOnlyAfterAChange(t *testing.T) {
 	loose, _ := official(t, puzzle.Neutral)
 	r := request(t, loose)
 	interrupted, cancel := context.WithCancel(t.Context())
-	if _, err := Import(interrupted, r, func(Progress) { cancel() }); !errors.Is(err, context.Canceled) || isPack(r.ownPack()) {
+	if _, err := Import(interrupted, r, func(Progress) { cancel() }); !errors.Is(err, context.Canceled) || pack.Exists(pack.Resolve(r.shelf())) {
 		t.Fatalf("an interrupted import gave %v, or left a pack", err)
 	}
 	// This is what a killed one leaves.
@@ -195,7 +242,7 @@ func TestImportsPackOnceAndAgainOnlyAfterAChange(t *testing.T) {
 
 func TestDamageToAPackIsFound(t *testing.T) {
 	loose, _ := official(t, puzzle.Neutral)
-	dir := testkit.Must(Import(t.Context(), request(t, loose), quiet))(t)
+	dir := testkit.Must(Import(t.Context(), request(t, loose), quiet))(t).Dir
 	path := filepath.Join(dir, "train.pack")
 	sound := testkit.Must(os.ReadFile(path))(t)
 	read := func(content []byte) (all []byte, err error) {
@@ -227,7 +274,7 @@ func TestDamageToAPackIsFound(t *testing.T) {
 func TestRAVEN(t *testing.T) {
 	r := request(t, files{})
 	testkit.RAVEN(t, filepath.Join(r.Source, "RAVEN-10000"))
-	data := testkit.Must(pack.Open(testkit.Must(Import(t.Context(), r, quiet))(t), nil))(t)
+	data := testkit.Must(pack.Open(testkit.Must(Import(t.Context(), r, quiet))(t).Dir, nil))(t)
 	label := testkit.Must(data.Splits[puzzle.Test].Read(1, make([]byte, data.Layout().PixelBytes())))(t)
 	if data.Kind != dataset.RAVEN || data.Layout().MetaBits != 9 || label.Configuration != 2 {
 		t.Errorf("got %s data of %+v, with the label %+v", data.Kind, data.Layout(), label)

@@ -16,9 +16,11 @@ import (
 const PackedFolder = "pgmbench-packed"
 
 var (
-	pgmName       = regexp.MustCompile(`^PGM_(?P<regime>.+)_(?P<split>train|val|test)_(?P<id>\d{1,15})\.npz$`)
-	ravenName     = regexp.MustCompile(`^RAVEN_(?P<id>\d{1,15})_(?P<split>train|val|test)\.npz$`)
-	archiveSuffix = regexp.MustCompile(`\.(tar\.gz|tgz|tar|zip)$`)
+	pgmName       = regexp.MustCompile(`(?i)^PGM_(?P<regime>.+)_(?P<split>train|val|test)_(?P<id>\d{1,15})\.npz$`)
+	ravenName     = regexp.MustCompile(`(?i)^RAVEN_(?P<id>\d{1,15})_(?P<split>train|val|test)\.npz$`)
+	archiveSuffix = regexp.MustCompile(`(?i)\.(tar(\.(gz|bz2|xz|zstd?))?|tgz|tbz2?|txz|tzst|zip)$`)
+	// unreadSuffix matches other archives, and the pieces of one that was cut up.
+	unreadSuffix = regexp.MustCompile(`(?i)\.(7z|rar|z\d\d|(tar(\.\w+)?|tgz|zip|7z)\.(\d+|a[a-z]|part\w*))$`)
 )
 
 // identity is what a file's path says about its puzzle.
@@ -46,14 +48,22 @@ func isStray(name string) bool {
 // isPuzzle reports whether a file claims to be a puzzle. One that is misnamed is an error, not a stray.
 func isPuzzle(name string) bool {
 	base := path.Base(name)
-	return strings.HasSuffix(base, ".npz") && (strings.HasPrefix(base, "PGM_") || strings.HasPrefix(base, "RAVEN_"))
+	return strings.EqualFold(path.Ext(base), ".npz") &&
+		(strings.HasPrefix(base, "PGM_") || strings.HasPrefix(base, "RAVEN_") || pgmName.MatchString(base) || ravenName.MatchString(base))
+}
+
+func kindOf(name string) dataset.Kind {
+	if strings.HasPrefix(strings.ToUpper(path.Base(name)), "RAVEN_") {
+		return dataset.RAVEN
+	}
+	return dataset.PGM
 }
 
 func identify(name string) (identity, error) {
 	base, pattern := path.Base(name), pgmName
 	who := identity{kind: dataset.PGM}
-	if strings.HasPrefix(base, "RAVEN_") {
-		configuration := slices.Index(dataset.Configurations, path.Base(path.Dir(name))) + 1
+	if kindOf(name) == dataset.RAVEN {
+		configuration := slices.Index(dataset.Configurations, strings.ToLower(path.Base(path.Dir(name)))) + 1
 		who, pattern = identity{kind: dataset.RAVEN, regime: puzzle.Neutral, configuration: uint8(configuration)}, ravenName
 	}
 	match := pattern.FindStringSubmatch(base)
@@ -65,7 +75,7 @@ func identify(name string) (identity, error) {
 			return who, errors.New("does not name one of the eight official regimes")
 		}
 	}
-	split := match[pattern.SubexpIndex("split")]
+	split := strings.ToLower(match[pattern.SubexpIndex("split")])
 	who.split = puzzle.Splits[slices.IndexFunc(puzzle.Splits, func(s puzzle.Split) bool { return s.OfficialName() == split })]
 	var err error
 	who.id, err = strconv.ParseUint(match[pattern.SubexpIndex("id")], 10, 64)
@@ -81,4 +91,10 @@ func regimeNamed(name string) puzzle.Regime {
 		}
 	}
 	return ""
+}
+
+// beginsWithRegime reports whether an archive is named like a part of the regime, as neutral-2.tar.gz is.
+func beginsWithRegime(name string, regime puzzle.Regime) bool {
+	base := strings.ToLower(path.Base(name))
+	return regime != "" && (strings.HasPrefix(base, regime.OfficialName()) || strings.HasPrefix(base, strings.ToLower(string(regime))))
 }

@@ -43,6 +43,8 @@ save("same")
 save("uint8", np.savez, image=image.astype(np.uint8))
 save("int16", image=image.astype(np.int16), target=ours["target"].astype(np.int32).reshape(1), note=np.array("text"))
 save("matrix", relation_structure_encoded=None, meta_target=None, meta_matrix=ours["relation_structure_encoded"])
+save("last", image=np.ascontiguousarray(image.transpose(1, 2, 0)).astype(np.uint8))
+save("scrambled", image=np.ascontiguousarray(ours["image"].transpose(2, 0, 1)))
 save("float", image=image / 255)
 save("high", image=image + 1)
 save("negative", image=-image)
@@ -62,7 +64,7 @@ func TestNumpyReadsOursAndWeReadNumpys(t *testing.T) {
 	testkit.Check(t, os.WriteFile(filepath.Join(python.Dir, "cut.npz"), ours[:len(ours)/2], 0o600))
 	testkit.Output(t, python)
 	for name, refusal := range map[string]string{
-		"ours": "", "same": "", "uint8": "", "int16": "", "matrix": "",
+		"ours": "", "same": "", "uint8": "", "int16": "", "matrix": "", "last": "", "scrambled": "is scrambled",
 		"float": "save it as uint8 or int64", "high": "outside 0 to 255", "negative": "outside 0 to 255", "shape": "has shape [15 160 160]",
 		"huge": "at most 256", "fortran": "Fortran order", "pickled": `"extra" holds pickled objects`, "target": "not one number from 0 to 7",
 		"untargeted": `no array "target"`, "cut": "cut off",
@@ -75,6 +77,26 @@ func TestNumpyReadsOursAndWeReadNumpys(t *testing.T) {
 				t.Errorf("got %+v and %v, want %+v and the same pixels", f.Label, err, label)
 			}
 		})
+	}
+}
+
+func TestTheOrderOfPixelsIsToldFromThePixels(t *testing.T) {
+	for _, size := range []int{77, 80, 160} {
+		settings := puzzle.Settings{Regime: puzzle.Neutral, MaxRules: 4, Distractors: size == 77} // without, panels are much alike
+		source := testkit.Must(dataset.Generate(settings, size, nil))(t).Splits[puzzle.Train]
+		pixels, last := make([]byte, source.Layout().PixelBytes()), make([]byte, source.Layout().PixelBytes())
+		for index := range 60 {
+			testkit.Must(source.Read(index, pixels))(t)
+			for i, grey := range pixels {
+				last[i%(size*size)*puzzle.Panels+i/(size*size)] = grey
+			}
+			for order, stored := range map[Order][]byte{PanelsFirst: pixels, Official: pixels, PanelsLast: last} {
+				f := File{Pixels: slices.Clone(stored), Width: size, Height: size}
+				if err := f.settleOrder(order != PanelsFirst); err != nil || f.Order != order || !slices.Equal(f.Pixels, pixels) {
+					t.Fatalf("puzzle %d of %d pixels has the order %d, and was read as %d: %v", index, size, order, f.Order, err)
+				}
+			}
+		}
 	}
 }
 

@@ -27,6 +27,7 @@ type File struct {
 	// Pixels holds the panels one after another, each row by row.
 	Pixels        []byte
 	Width, Height int
+	Order         Order
 	Label         dataset.Label
 	// MetaBits is 0 if the file has no meta-target.
 	MetaBits int
@@ -75,6 +76,9 @@ func (f *File) decodeArray(name string, member *zip.File) error {
 		if err = f.setShape(h.shape); err == nil {
 			f.Pixels, err = h.readBytes(r, f.Pixels)
 		}
+		if err == nil {
+			err = f.settleOrder(h.shape[0] != puzzle.Panels)
+		}
 		return err
 	case name == "target":
 		set = f.setTarget
@@ -99,7 +103,6 @@ func (f *File) setShape(shape []int) error {
 	case len(shape) == 3 && shape[0] == puzzle.Panels:
 		f.Height, f.Width = shape[1], shape[2]
 	case len(shape) == 3 && shape[2] == puzzle.Panels:
-		// The official files declare the panels last, but store them first.
 		f.Height, f.Width = shape[0], shape[1]
 	default:
 		return fmt.Errorf("has shape %v, not (16, height, width)", shape)

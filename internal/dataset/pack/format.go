@@ -33,7 +33,7 @@ type Manifest struct {
 	Regime puzzle.Regime `json:"regime"`
 	dataset.Layout
 	Splits map[puzzle.Split]SplitInfo `json:"splits"`
-	// Source is a hash of the names, sizes and times of the files that were packed.
+	// Source is a hash of the names, sizes and times of the files that it was first packed from.
 	Source string `json:"source"`
 }
 
@@ -43,10 +43,7 @@ type SplitInfo struct {
 	Bytes int64 `json:"bytes"`
 }
 
-// FolderName is what a pack's folder is called.
-func FolderName(regime puzzle.Regime, imageSize int) string {
-	return fmt.Sprintf("%s-%dpx", regime.OfficialName(), imageSize)
-}
+func (s SplitInfo) indexAt() int64 { return s.Bytes - int64(s.Count)*entryBytes }
 
 // ReadManifest describes the pack in dir. The error is fs.ErrNotExist if there is none.
 func ReadManifest(dir string) (*Manifest, error) {

@@ -33,7 +33,7 @@ func Open(dir string, counts dataset.Counts) (*dataset.Dataset, error) {
 		if stat, err := file.Stat(); err != nil || stat.Size() != info.Bytes || info.Count < 1 || int64(info.Count) > info.Bytes/entryBytes {
 			return nil, fmt.Errorf("%s does not have the size in its manifest: %w", file.Name(), ErrDamaged)
 		}
-		r := &reader{file: file, layout: m.Layout, count: info.Count, indexAt: info.Bytes - int64(info.Count)*entryBytes}
+		r := &reader{file: file, layout: m.Layout, count: info.Count, indexAt: info.indexAt()}
 		if counts[split] > 0 {
 			r.count = counts[split]
 		}
@@ -82,14 +82,35 @@ func (r *reader) Read(index int, pixels []byte) (dataset.Label, error) {
 }
 
 func (r *reader) Digest() ([]byte, error) {
-	hash := sha256.New()
-	index := bufio.NewReaderSize(io.NewSectionReader(r.file, r.indexAt, int64(r.count)*entryBytes), 1<<16)
-	buffer := make([]byte, entryBytes)
-	for range r.count {
-		if _, err := io.ReadFull(index, buffer); err != nil {
-			return nil, fmt.Errorf("%s: %w", r.file.Name(), err)
-		}
-		hash.Write(le.AppendUint64(buffer[:0], parseEntry(buffer).sum))
+	hash, buffer := sha256.New(), make([]byte, 0, 8)
+	err := readSums(r.file, r.indexAt, r.count, func(sum uint64) { hash.Write(le.AppendUint64(buffer, sum)) })
+	return hash.Sum(nil), err
+}
+
+// Sums gives the checksum of each puzzle of a split, by which the same puzzle is known in another pack.
+func Sums(dir string, split puzzle.Split) (sums []uint64, err error) {
+	m, err := ReadManifest(dir)
+	if err != nil {
+		return nil, err
 	}
-	return hash.Sum(nil), nil
+	file, err := os.Open(splitPath(dir, split))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info := m.Splits[split]
+	err = readSums(file, info.indexAt(), info.Count, func(sum uint64) { sums = append(sums, sum) })
+	return sums, err
+}
+
+func readSums(file *os.File, indexAt int64, count int, use func(uint64)) error {
+	index := bufio.NewReaderSize(io.NewSectionReader(file, indexAt, int64(count)*entryBytes), 1<<16)
+	buffer := make([]byte, entryBytes)
+	for range count {
+		if _, err := io.ReadFull(index, buffer); err != nil {
+			return fmt.Errorf("%s: %w", file.Name(), err)
+		}
+		use(parseEntry(buffer).sum)
+	}
+	return nil
 }

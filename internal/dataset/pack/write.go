@@ -3,7 +3,6 @@ package pack
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/google/renameio/v2"
 	"github.com/klauspost/compress/s2"
 
 	"pgmbench.io/pgmbench/internal/dataset"
@@ -111,11 +109,7 @@ func (w *Writer) Finish(m *Manifest) error {
 		}
 		m.Splits[split] = SplitInfo{len(s.index), int64(s.written) + int64(len(s.index))*entryBytes}
 	}
-	text, err := json.MarshalIndent(m, "", "  ")
-	if err != nil {
-		return err
-	}
-	return renameio.WriteFile(filepath.Join(w.dir, ManifestName), append(text, '\n'), 0o664, renameio.WithTempDir(w.dir))
+	return writeJSON(filepath.Join(w.dir, ManifestName), m)
 }
 
 // Close releases the files.

@@ -66,20 +66,21 @@ func TaskOf(pod *corev1.Pod) (task contract.Task) {
 
 // Scored is the status of a pod that got these percentages right. Its result is as large as a real one.
 func Scored(pod *corev1.Pod, validation, test int) corev1.PodStatus {
-	data := TaskOf(pod).Data
+	task := TaskOf(pod)
 	count := func(percent, total int) score.Count {
 		return score.Count{percent * max(total, 100) / 100, max(total, 100)}
 	}
-	tally := &score.Tally{All: count(test, data.Test)}
-	for i := range tally.Groups {
-		tally.Groups[i] = tally.All
-	}
 	curve := make([]v1alpha1.CurvePoint, 100)
 	for i := range curve {
-		curve[i] = v1alpha1.CurvePoint{Epoch: i + 1, TrainLoss: 1.234, ValidationLoss: 1.345, ValidationAccuracy: float64(validation)}
+		curve[i] = v1alpha1.CurvePoint{Epoch: i + 1, TrainLoss: new(1.234), ValidationLoss: new(1.345), ValidationAccuracy: new(float64(validation))}
 	}
-	facts := v1alpha1.RunFacts{BestEpoch: 80, Epochs: 100, DataFingerprint: "generated:0123456789abcdef"}
-	text, _ := contract.Outcome{Result: contract.NewResult(count(validation, data.Validation), tally, curve, facts)}.Encode() // all is finite
+	result := contract.NewResult(&score.Tally{All: count(validation, task.Data.Validation)}, &score.Tally{All: count(test, task.Data.Test)},
+		curve, v1alpha1.RunFacts{BestEpoch: 80, Epochs: 100, DataFingerprint: "generated:0123456789abcdef"})
+	result.Revisions = task.Revisions
+	for dimension, name := range score.AllGroups {
+		result.Groups.Set(dimension, name, result.Test)
+	}
+	text, _ := contract.Outcome{Result: result}.Message() // all is finite
 	return Exited(0, string(text))
 }
 

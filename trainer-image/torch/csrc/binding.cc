@@ -46,6 +46,8 @@ c10::IValue decode(const int64_t*& word) {
     }
     case PGM_DEVICE:
       return pgm::device;
+    case PGM_REAL:
+      return pgm::real;
     default:
       return {};
   }

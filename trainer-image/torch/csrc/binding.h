@@ -8,7 +8,7 @@ extern "C" {
 #endif
 
 // Arguments travel as words: a tag, and then the value. A list's value is its length and its items.
-enum { PGM_NONE, PGM_TENSOR, PGM_INT, PGM_FLOAT, PGM_BOOL, PGM_INTS, PGM_TENSORS, PGM_DEVICE };
+enum { PGM_NONE, PGM_TENSOR, PGM_INT, PGM_FLOAT, PGM_BOOL, PGM_INTS, PGM_TENSORS, PGM_DEVICE, PGM_REAL };
 
 // Either an exception's text, or the results as words. Both are valid until the thread's next call.
 typedef struct {

@@ -29,7 +29,7 @@ __attribute__((constructor)) void keep_freed_memory() {
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
 }
 
-std::string open_session(int64_t threads, bool use_cuda, bool tf32) {
+std::string open_session(int64_t threads, bool use_cuda, bool tf32, bool float64) {
   auto& context = at::globalContext();
   at::set_num_threads(static_cast<int>(threads));
   context.setFlushDenormal(true);
@@ -39,6 +39,7 @@ std::string open_session(int64_t threads, bool use_cuda, bool tf32) {
   at::autocast::set_autocast_cache_enabled(false);  // cached casts would outlive the weights' update
   const std::string name = use_cuda ? pgm::cuda::open() : "";
   pgm::device = use_cuda ? c10::Device(c10::kCUDA, 0) : c10::Device(c10::kCPU);
+  pgm::real = float64 ? c10::kDouble : c10::kFloat;
   at::autocast::set_autocast_dtype(pgm::device.type(), at::kBFloat16);
   return name;
 }
@@ -79,6 +80,7 @@ TORCH_LIBRARY(pgm, m) {
   m.def("version", [] { return std::string(TORCH_VERSION); });
   m.def("on_cpu", [] { return pgm::device.is_cpu(); });
   m.def("shape", [](const at::Tensor& t) { return t.sizes().vec(); });
+  m.def("dtype", [](const at::Tensor& t) { return static_cast<int64_t>(t.scalar_type()); });
   m.def("track", [](const at::Tensor& t) { return t.detach().set_requires_grad(true); });
   m.def("gradients", [](const at::Tensor& loss, std::vector<at::Tensor> of) { return torch::autograd::grad({loss}, of); });
   m.def("begin_capture", pgm::cuda::begin_capture);

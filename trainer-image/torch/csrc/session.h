@@ -5,6 +5,8 @@ namespace pgm {
 
 // Where this thread's tensors live.
 inline thread_local c10::Device device = c10::kCPU;
+// The type of their weights.
+inline thread_local c10::ScalarType real = c10::kFloat;
 
 // Defined in cuda.cc, or in no_cuda.cc for a libtorch without CUDA.
 namespace cuda {

@@ -1,0 +1,85 @@
+package controllers_test
+
+import (
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"pgmbench.io/pgmbench/internal/testkit/plane"
+)
+
+var _ = Describe("A result", func() {
+	const imported = "dataset: {regimes: [Neutral], imported: {claimName: official}}, " + wren
+	packedTo := func(dir string) func(*corev1.Pod) corev1.PodStatus {
+		return always(plane.Exited(0, `{"pgmbench":2,"pack":"`+dir+`"}`))
+	}
+	packMissing := always(plane.Exited(65, `{"pgmbench":2,"error":"the packed data is gone","reason":"PackMissing"}`))
+	madeBy := func(digit string) func(*corev1.Pod) corev1.PodStatus {
+		return func(pod *corev1.Pod) corev1.PodStatus {
+			status := plane.Finished(pod)
+			status.ContainerStatuses[0].ImageID = "example.com/mine@sha256:" + strings.Repeat(digit, 64)
+			return status
+		}
+	}
+
+	It("of other code than the newest leaves the table, until it is trained again", func() {
+		b.Apply(neutral + "models: [{name: mine, image: 'example.com/mine:latest'}]")
+		finishAll(madeBy("a"))
+		Expect(b.Runs()[0].Status.Result.ImageDigest).To(Equal("sha256:" + strings.Repeat("a", 64)))
+		// A run's times have whole seconds.
+		Consistently(b.State).Should(Equal(done))
+
+		b.Edit("seeds: [1, 2]")
+		finishAll(madeBy("b"))
+		Expect(b.State()).To(MatchRegexp("^Failed: .* b-own-neutral-1-.* other code .* kubectl pgm rerun b --outdated"))
+		Expect(b.Benchmark().Status.Results[0]).To(And(HaveField("Seeds", 1), HaveField("Complete", false)))
+
+		Expect(b.Do("", "pgm", "rerun", b.Name, "--outdated")).To(MatchRegexp(`^b-own-neutral-1-\w+ trains again\n$`))
+		Expect(finishAll(madeBy("b"))).To(HaveLen(1))
+		Expect(b.Benchmark().Status.Results[0]).To(And(HaveField("Seeds", 2), HaveField("Complete", true)))
+	})
+
+	It("is made again after a rerun, once, whether its run had finished or not", func() {
+		b.Apply(neutral + "seeds: [1, 2], parallelism: 1, models: [{name: a, architecture: WReN}, {name: z, architecture: LSTM}]")
+		nextPod(plane.Finished)
+		nextPod(plane.Finished)
+		training := nextPod(always(plane.Training()))
+		Expect(b.Do("", "pgm", "rerun", b.Name, "a", "--dry-run")).To(HaveSuffix("trains again (dry run)\n"))
+		Expect(b.Benchmark().Annotations).To(HaveLen(1))
+
+		b.Do("", "pgm", "rerun", b.Name, "a")
+		Eventually(b.LivePods).Should(ConsistOf(HaveField("ObjectMeta.UID", Not(Equal(training.UID)))))
+		Expect(plane.TaskOf(&b.LivePods()[0]).Rerun).NotTo(BeNil())
+		Expect(finishAll(plane.Finished)).To(ConsistOf(HavePrefix("b-wren-neutral-1"), HavePrefix("b-wren-neutral-2"), HavePrefix("b-lstm-neutral-2")))
+
+		b.Do("", "annotate", "pgmbenchmark", b.Name, "rerun.pgmbench.io/a-")
+		Consistently(b.State).Should(Equal(done))
+	})
+
+	It("on imported data is of its benchmark's own pack, until all is asked for again", func() {
+		b.Apply(imported)
+		nextPod(packedTo("/first"))
+		nextPod(plane.Finished)
+		b.Edit("seeds: [1, 2]")
+		Expect(plane.TaskOf(nextPod(plane.Finished)).SourcePath).To(Equal("/first"))
+		Eventually(b.State).Should(Equal(done))
+
+		b.Do("", "pgm", "rerun", b.Name)
+		nextPod(packedTo("/second"))
+		for _, pod := range awaitPods(2) {
+			Expect(plane.TaskOf(&pod).SourcePath).To(Equal("/second"))
+		}
+	})
+
+	It("whose pack has gone gets it packed again, but not for ever", func() {
+		b.Apply(imported)
+		for range 6 {
+			Expect(nextPod(packedTo("/pack")).Name).To(ContainSubstring("import"))
+			nextPod(packMissing)
+		}
+		Eventually(b.State).Should(MatchRegexp("^Failed: .*the packed data is gone"))
+		Consistently(b.LivePods).Should(BeEmpty())
+	})
+})

@@ -1,0 +1,61 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+// folder is on a claim, or on the user's own disk. It is not gocloud's fileblob, which keeps a file whose write failed.
+type folder string
+
+func (f folder) path(name string) string { return filepath.Join(string(f), name) }
+
+// place is path for a file that is about to be made.
+func (f folder) place(name string) (string, error) {
+	return f.path(name), os.MkdirAll(filepath.Dir(f.path(name)), 0o777)
+}
+
+func (f folder) Write(_ context.Context, name string, data []byte) error {
+	path, err := f.place(name)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+}
+
+func (f folder) Read(_ context.Context, name string) ([]byte, error) {
+	return os.ReadFile(f.path(name))
+}
+
+func (f folder) Delete(_ context.Context, name string) error {
+	if err := os.Remove(f.path(name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func (f folder) List(_ context.Context, prefix string) (names []string, err error) {
+	entries, err := os.ReadDir(string(f))
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+func (f folder) move(_ context.Context, from, to string) error {
+	path, err := f.place(to)
+	if err != nil {
+		return err
+	}
+	return os.Rename(f.path(from), path)
+}
+
+func (folder) close() error { return nil }
