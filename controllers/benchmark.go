@@ -88,7 +88,8 @@ func (r *benchmarkReconciler) Reconcile(ctx context.Context, request ctrl.Reques
 	}
 
 	was := health.Of(&before.Status.State)
-	isNews := was.Phase != verdict.Phase || before.Status.ObservedGeneration != benchmark.Generation
+	isNews := was.Phase != verdict.Phase || before.Status.ObservedGeneration != benchmark.Generation ||
+		!slices.EqualFunc(before.Status.Imports, benchmark.Status.Imports, isAtSameStage)
 	if wait := statusInterval - time.Since(memo.written); wait > 0 && !isNews {
 		return finish(sooner(recheck, wait), err)
 	}

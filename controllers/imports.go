@@ -111,3 +111,6 @@ func isPacked(imports []v1alpha1.Import, regime v1alpha1.Regime) bool {
 func isPacking(imports []v1alpha1.Import) bool {
 	return slices.ContainsFunc(imports, func(i v1alpha1.Import) bool { return i.Phase == v1alpha1.Pending || i.Phase == v1alpha1.Running })
 }
+
+// isAtSameStage is false for a change that later passes rest on, which must be written at once.
+func isAtSameStage(a, b v1alpha1.Import) bool { return a.Job == b.Job && a.Phase == b.Phase }

@@ -41,6 +41,17 @@ var _ = Describe("A result", func() {
 		Expect(b.Benchmark().Status.Results[0]).To(And(HaveField("Seeds", 2), HaveField("Complete", true)))
 	})
 
+	It("is of the very numbers that were typed", func() {
+		b.Apply(neutral + "models: [{name: mine, image: i, sweep: {big: [9007199254740993, 9007199254740992]}}]")
+		Expect(finishAll(func(pod *corev1.Pod) corev1.PodStatus {
+			if plane.TaskOf(pod).Parameters["big"].String() == "9007199254740993" {
+				return plane.Scored(pod, 60, 60)
+			}
+			return plane.Scored(pod, 50, 50)
+		})).To(HaveLen(2))
+		Expect(b.Do("", "pgm", "results", b.Name)).To(MatchRegexp(`mine +60.0 .* big=9007199254740993`))
+	})
+
 	It("is made again after a rerun, once, whether its run had finished or not", func() {
 		b.Apply(neutral + "seeds: [1, 2], parallelism: 1, models: [{name: a, architecture: WReN}, {name: z, architecture: LSTM}]")
 		nextPod(plane.Finished)

@@ -7,10 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/audit"
 	"pgmbench.io/pgmbench/internal/cli"
 	"pgmbench.io/pgmbench/internal/puzzle"
 	"pgmbench.io/pgmbench/internal/report"
+	"pgmbench.io/pgmbench/internal/results"
 )
 
 func auditCommand() *cobra.Command {
@@ -53,6 +55,8 @@ func auditCommand() *cobra.Command {
 		progress.Close()
 
 		table, faults := auditTable(reports)
+		generated := v1alpha1.Generated{Seed: settings.Seed, MaxRules: settings.MaxRules, Distractors: &settings.Distractors}
+		table.Notes = append(table.Notes, fmt.Sprintf("Data: %s puzzles of each split, %s.", results.Thousands(*count), results.DescribeGenerated(&generated)))
 		if format == report.JSON {
 			return errors.Join(cli.PrintJSON(c.OutOrStdout(), reports), faults)
 		}

@@ -240,7 +240,7 @@ spec:
 
                         hiddenWidth: the width of the last hidden layers, a whole number from 1 to 8192. Defaults: CNNMLP 1500, LSTM 96, MLRN 256, SCL 128, WReN 256, WideSCL 128.
 
-                        learningRate: the optimiser's step size, a number from 1e-12 to 1e+12. Defaults: BlindResNet 0.0003, CNNMLP 0.0003, LSTM 0.0001, MLRN 0.002, ResNet50 0.0003, SCL 0.005, WReN 0.0001, WideSCL 0.002, WildResNet 0.0003.
+                        learningRate: the optimiser's step size, a number from 1e-12 to 1e+12. Defaults: BlindResNet 0.0003, CNNMLP 0.0003, LSTM 0.0001, MLRN 0.002, ResNet50 0.0003, SCL 0.005, WReN 0.0001, WideSCL 0.001, WildResNet 0.0003.
 
                         relationWidth: the width of the layers on pairs of panels, a whole number from 1 to 8192. Defaults: MLRN 512, WReN 512.
 

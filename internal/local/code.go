@@ -38,7 +38,7 @@ type snapshot map[string]fileState
 var (
 	// word matches what a shell, or a flag with a value, may take for a path.
 	word       = regexp.MustCompile(`"[^"]*"|'[^']*'|[^\s"';&|<>()=,` + "`" + `]+`)
-	codeSuffix = regexp.MustCompile(`(?i)\.(py|ipynb|sh|bash|r|jl|js|ts|lua|rb|pl|go)$`)
+	codeSuffix = regexp.MustCompile(`(?i)\.(py|ipynb|sh|bash|r|jl|js|ts|lua|rb|pl|go|ya?ml|toml|cfg|ini|gin)$`)
 )
 
 // namedPaths lists whatever in a command line may be a file. Most of it is not.
@@ -97,15 +97,17 @@ func (c *commandFiles) read(model v1alpha1.Implementation) (snapshot, error) {
 	return files, nil
 }
 
-// noteOutputs takes a file that changed while a command ran for its output, unless it is code that the user edited.
-func (c *commandFiles) noteOutputs(before, after snapshot) {
+// noteOutputs takes a file that changed while a command ran for its output, unless it is code or settings, which the
+// user will have edited. It returns those that are new.
+func (c *commandFiles) noteOutputs(before, after snapshot) (found []string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for path, state := range after {
 		if was, existed := before[path]; (!existed || was != state && !state.isCode) && !slices.Contains(c.outputs, path) {
-			c.outputs = append(c.outputs, path)
+			c.outputs, found = append(c.outputs, path), append(found, path)
 		}
 	}
+	return found
 }
 
 // digest goes by content alone, so a checkout may move.

@@ -30,16 +30,23 @@ func (s *Session) train(ctx context.Context, run *v1alpha1.PGMRun, milliCPUs int
 		task.CodeDigest = s.commands.digest(before)
 		err = storage.Prepare(ctx, task)
 	}
-	if err != nil {
+	if ctx.Err() != nil {
+		return interrupted
+	} else if err != nil {
 		return cannotStart(err)
 	}
 	verdict := s.retry(ctx, run, task, milliCPUs)
 	after, _ := s.commands.read(model) // the next run reports a file that cannot be read
-	if s.commands.noteOutputs(before, after); run.Status.Result != nil {
+	for _, path := range s.commands.noteOutputs(before, after) {
+		s.progress.Printf("note: %s changed while %s ran, so it is taken for an output: a change to it trains nothing again", path, run.Name)
+	}
+	if run.Status.Result != nil {
 		run.Status.Result.CodeDigest = s.commands.digest(before)
 	}
 	return verdict
 }
+
+var interrupted = health.Verdict{Phase: v1alpha1.Pending, Reason: "Interrupted", Message: "interrupted"}
 
 func cannotStart(err error) health.Verdict {
 	return health.Verdict{Phase: v1alpha1.Failed, Reason: "CannotStart", Message: contract.Tidy(err.Error())}
@@ -51,7 +58,7 @@ func (s *Session) retry(ctx context.Context, run *v1alpha1.PGMRun, task *contrac
 		code, message, err := s.attempt(ctx, run, task, milliCPUs)
 		switch {
 		case ctx.Err() != nil && (err != nil || code != 0 || message == ""):
-			return health.Verdict{Phase: v1alpha1.Pending, Reason: "Interrupted", Message: "interrupted"}
+			return interrupted
 		case errors.Is(err, context.DeadlineExceeded):
 			return health.Verdict{Phase: v1alpha1.Failed, Reason: "DeadlineExceeded", Message: contract.PastDeadline}
 		case err != nil:

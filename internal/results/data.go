@@ -48,7 +48,11 @@ func describeSource(p v1alpha1.Puzzles) string {
 	if p.Imported != nil {
 		return "imported from the claim " + string(p.Imported.ClaimName)
 	}
-	g := p.Generated
+	return DescribeGenerated(p.Generated)
+}
+
+// DescribeGenerated puts the generator's settings in words.
+func DescribeGenerated(g *v1alpha1.Generated) string {
 	rules, distractors, seed := fmt.Sprintf("up to %d rules", g.MaxRules), "distractors", ""
 	if g.MaxRules == 1 {
 		rules = "one rule"

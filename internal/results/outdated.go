@@ -76,7 +76,7 @@ func withoutOutdated(plan *sweep.Plan, runs Runs) Runs {
 	}
 	for name, cause := range causes {
 		failed := &v1alpha1.PGMRun{ObjectMeta: runs[name].ObjectMeta}
-		message := fmt.Sprintf("%s; kubectl pgm rerun %s --outdated trains all such runs again", cause, plan.Benchmark)
+		message := fmt.Sprintf("%s; kubectl pgm rerun %s --outdated, or the next pgm run, trains all such runs again", cause, plan.Benchmark)
 		health.Verdict{Phase: v1alpha1.Failed, Reason: "Outdated", Message: message}.WriteTo(&failed.Status.State, failed.Generation)
 		runs[name] = failed
 	}

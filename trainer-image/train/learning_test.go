@@ -99,7 +99,7 @@ func TestTheDefaultDecayLetsSCLLearnRealPuzzles(t *testing.T) {
 	for _, a := range []v1alpha1.Architecture{"SCL", "WideSCL"} {
 		t.Run(string(a), func(t *testing.T) {
 			s := narrow(a, 32, v1alpha1.Floats{"channels": 4, "hiddenWidth": 64, "batchSize": 32})
-			s.Training.MaxEpochs = 12
+			s.Training.MaxEpochs = 4
 			h := trainUntil(t, cpu, s, oneRule(t, 6000, 1000, mark{}), 20)
 			if got := h.BestValidation.Score().Accuracy; got <= 20 {
 				t.Errorf("got %v%%; want above 20%%, where chance is 12.5%%", got)

@@ -26,24 +26,24 @@ func precisionTaskOf(a v1alpha1.Architecture) precisionTask {
 			"learningRate": 6e-4, "batchSize": 32, "channels": 16, "embeddingWidth": 32, "relationWidth": 96, "hiddenWidth": 96,
 		}, 60_000, 4, mark{}}
 	case "SCL", "WideSCL":
-		return precisionTask{v1alpha1.Floats{"batchSize": 32, "channels": 4, "hiddenWidth": 64}, 16_000, 1, mark{}}
+		return precisionTask{v1alpha1.Floats{"learningRate": 1e-3, "batchSize": 32, "channels": 4, "hiddenWidth": 64}, 16_000, 1, mark{}}
 	}
 	// The others need far longer to leave chance on real puzzles. They must tell close greys apart instead.
 	task := precisionTask{v1alpha1.Floats{"learningRate": 2e-3, "batchSize": 32}, 4000, 3, mark{greys: 32, noise: 64}}
 	switch a {
 	case "WildResNet": // it scores each candidate, so a puzzle teaches it eight times as much
 		task.epochs = 1
-	case "ResNet50", "BlindResNet":
-		task.train, task.epochs = 24_000, 1
+	case "ResNet50", "BlindResNet", "CNNMLP":
+		task.parameters, task.train, task.epochs = v1alpha1.Floats{"learningRate": 5e-3, "batchSize": 128}, 32_000, 3
 	}
 	return task
 }
 
+// These tests are not parallel, as a process has one generator of random numbers. The Makefile starts one for each.
 func TestLongBFloat16LandsWithinTheSpreadOfTheSeeds(t *testing.T) {
 	const seeds, validation = 3, 2000
 	for _, a := range architectures {
 		t.Run(string(a), func(t *testing.T) {
-			t.Parallel()
 			task := precisionTaskOf(a)
 			accuracies := func(precision v1alpha1.Precision) (all []float64) {
 				for seed := range int64(seeds) {
@@ -66,7 +66,6 @@ func TestLongBFloat16LandsWithinTheSpreadOfTheSeeds(t *testing.T) {
 }
 
 func TestLongSCLLearnsAtItsDefaults(t *testing.T) {
-	t.Parallel()
 	s := narrow("SCL", v1alpha1.DefaultImageSize, v1alpha1.Architectures["SCL"])
 	s.Data.Train, s.Data.Validation, s.Data.Test, s.Training.MaxEpochs = 128_000, 2000, 4000, 1
 	s.Data.Generated = &v1alpha1.Generated{MaxRules: 1, Distractors: new(false)}
