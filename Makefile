@@ -54,7 +54,7 @@ $(RELEASED): $(call conda,libtorch)
 test-kueue: build $(TEST_TOOLS) $(call gotool,kueue) ## Test queueName with Kueue's own controller
 	go test $(TAGS),kueue -count 1 ./controllers -ginkgo.focus 'own controller'
 
-LONG_TESTS ?= SCLLearns $(addprefix BFloat16/^,WReN SCL WideSCL MLRN ResNet50 BlindResNet WildResNet LSTM CNNMLP)
+LONG_TESTS ?= SCLLearns $(addprefix Precisions/^,WReN SCL WideSCL MLRN ResNet50 BlindResNet WildResNet LSTM CNNMLP)
 test-models: build ## Train every model in each precision over three seeds, and SCL at its defaults (about 45 minutes)
 	printf '%s\n' $(LONG_TESTS) | xargs -P 2 -I % go test $(TAGS),long -count 1 -timeout 3h -v ./trainer-image/train -run ^TestLong% | grep -Ev '^(=== |\{)'
 

@@ -42,8 +42,8 @@ def last_json(text: str) -> Any:
 class Training:
     """The ratios of the models."""
 
-    def __init__(self, options: argparse.Namespace) -> None:
-        self.options = options
+    def __init__(self, options: argparse.Namespace, precision: str) -> None:
+        self.options, self.precision = options, precision
         self.timing = ["--threads", options.threads, "--seconds", options.seconds]
 
     def row(self, name: str, model: str, size: int = 80, evaluate: bool = False, **given: float) -> Row:
@@ -52,12 +52,12 @@ class Training:
 
         def ours() -> float:
             flags = [f"--set={key}={value}" for key, value in given.items()] + [f"--evaluate={evaluate}"]
-            flags += [f"--gpus={int(o.device == 'cuda')}", f"--precision={o.precision}", f"--image-size={size}"]
+            flags += [f"--gpus={int(o.device == 'cuda')}", f"--precision={self.precision}", f"--image-size={size}"]
             settings.update(last_json(run(o.trainer, "bench", "--architecture", model, *self.timing, *flags)))
             return float(settings["puzzlesPerSecond"])
 
         def plain() -> float:
-            settings.update(vars(o), imageSize=size, evaluate=evaluate)
+            settings.update(vars(o), precision=self.precision, imageSize=size, evaluate=evaluate)
             timed = run(sys.executable, ROOT / "reference" / "plain.py", "bench", json.dumps(settings))
             return float(last_json(timed)["puzzlesPerSecond"])
 
@@ -69,7 +69,7 @@ class Training:
             return lambda: float(last_json(run(sys.executable, *command, *self.timing))["puzzlesPerSecond"])
 
         _, ours, plain = self.row("", "WReN", beta=10)
-        if self.options.precision != "Float32":  # wren.py has only that
+        if self.precision != "Float32":  # wren.py has only that
             yield "WReN training / textbook", ours, plain
             return
         yield "WReN training / textbook `wren.py`", ours, reference("textbook")
@@ -79,8 +79,11 @@ class Training:
     def models(self) -> Iterator[Row]:
         for model in ("LSTM", "CNNMLP", "ResNet50", "BlindResNet", "WildResNet"):
             yield self.row(f"{model} training / plain", model)
-        for model in ("MLRN", "SCL", "WideSCL"):  # the plain forms need tens of gigabytes at the published batch sizes
-            yield self.row(f"{model} training / plain, batch 32", model, batchSize=32)
+        for model in ("MLRN", "SCL", "WideSCL"):
+            if self.options.device == "cuda":
+                yield self.row(f"{model} training / plain", model)
+            else:  # the plain forms need tens of gigabytes at the published batch sizes
+                yield self.row(f"{model} training / plain, batch 32", model, batchSize=32)
 
     def sizes(self) -> Iterator[Row]:
         for batch in (8, 100):
@@ -168,12 +171,12 @@ class Data:
             yield f"Importing {count:,} puzzles takes {time.perf_counter() - start:.1f} s and {peak >> 10} MiB."
 
 
-def compare(rows: Iterator[Row], rounds: int) -> None:
+def compare(rows: Iterator[Row], rounds: int, suffix: str = "") -> None:
     for name, ours, baseline in rows:
         pairs = sorted(((ours(), baseline()) for _ in range(rounds)), key=lambda pair: pair[0] / pair[1])
         ratios, (a, b) = [a / b for a, b in pairs], pairs[len(pairs) // 2]
         spread = f"{ratios[0]:.1f} to {ratios[-1]:.1f}"
-        print(f"| {name} | {a:,.1f} | {b:,.1f} | {statistics.median(ratios):.1f}× | {spread} |", flush=True)
+        print(f"| {name}{suffix} | {a:,.1f} | {b:,.1f} | {statistics.median(ratios):.1f}× | {spread} |", flush=True)
 
 
 def main() -> None:
@@ -181,16 +184,18 @@ def main() -> None:
     parser.add_argument("--only", default="wren,models,sizes,data,import")
     parser.add_argument("--trainer", default=str(ROOT / "bin" / "pgm-trainer"))
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--precision", choices=["Float32", "TF32", "BFloat16"], default="Float32")
+    parser.add_argument("--precision", choices=["Float32", "TF32", "BFloat16"], nargs="+", default=["Float32"])
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--seconds", type=float, default=4)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    only, training = options.only.split(","), Training(options)
+    only = options.only.split(",")
     print("| What | Puzzles/s | Baseline | Ratio | Range |\n|---|--:|--:|--:|--:|")
-    for name, rows in {"wren": training.wren, "models": training.models, "sizes": training.sizes}.items():
-        if name in only:
-            compare(rows(), options.rounds)
+    for precision in options.precision:
+        training = Training(options, precision)
+        for name, rows in {"wren": training.wren, "models": training.models, "sizes": training.sizes}.items():
+            if name in only:
+                compare(rows(), options.rounds, f", {precision}")
     if {"data", "import"} & set(only):
         with tempfile.TemporaryDirectory() as folder:
             data = Data(Path(folder))

@@ -1,49 +1,69 @@
 #!/usr/bin/env bash
-# Checks the CUDA path on a machine that has only a GPU, g++ and a PyTorch wheel for CUDA 13.
-#   hack/gpu.sh pack     in a checkout: writes bin/gpu-kit.tar.gz
-#   hack/gpu.sh check    where that was unpacked: agreement with the CPU, graph against eager, resume, and the ratios
+# Checks the CUDA path on a machine that has only a GPU, g++, make and a PyTorch wheel for CUDA.
+#   hack/gpu.sh pack             in a checkout: writes bin/gpu-kit.tar.gz
+#   hack/gpu.sh check [STEP...]  where that was unpacked. The steps are wren, tests, models and precisions
 set -euo pipefail
 cd "$(dirname "$0")/.."
 python=${PYTHON:-python3}
-device=${DEVICE:-cuda} # cpu tries the checks themselves
+architectures=(WReN SCL WideSCL MLRN ResNet50 BlindResNet WildResNet LSTM CNNMLP)
 
 pack() {
   make -s binding
-  go build -ldflags '-s -w' -o bin/gpu/pgm-trainer ./trainer-image
-  go test -c -tags gpu -ldflags '-s -w' -o bin/gpu/checks ./trainer-image/train
+  go build -tags netgo,osusergo -ldflags '-s -w' -o bin/gpu/pgm-trainer ./trainer-image
+  go test -c -tags netgo,osusergo,gpu,long -ldflags '-s -w' -o bin/gpu/checks ./trainer-image/train
   tar -czf bin/gpu-kit.tar.gz bin/gpu/{pgm-trainer,checks} hack/{gpu.sh,bench.py} reference/*.py trainer-image/torch/csrc
   du -h bin/gpu-kit.tar.gz
 }
 
 # The Go programs load the binding from lib beside them, so only that is built against the wheel.
 build_binding() {
-  local torch site source=trainer-image/torch/csrc
-  torch=$("$python" -c 'import torch; print(torch.__path__[0])')
+  local torch site runtime
+  torch=$("$python" -c 'import importlib.util as u; print(u.find_spec("torch").submodule_search_locations[0])')
   site=$(dirname "$torch")
-  # conda keeps libtorch in its prefix, not in the package.
-  [[ -d $torch/include/ATen/core ]] || torch=$("$python" -c 'import sys; print(sys.prefix)')
-  local flags=("$source/no_cuda.cc")
-  if [[ $device == cuda ]]; then
-    flags=("$source/cuda.cc" -isystem "$site/nvidia/cu13/include" -idirafter "$site/triton/backends/nvidia/include"
-      -L"$site/nvidia/cu13/lib" "-Wl,-rpath,$site/nvidia/cu13/lib" -ltorch_cuda -lc10_cuda -l:libcudart.so.13)
-  fi
-  mkdir -p bin/gpu/lib
-  g++ -std=c++20 -O2 -fPIC -shared -o bin/gpu/lib/libpgmtorch.so $source/{binding,session}.cc -isystem "$torch/include" \
-    -L"$torch/lib" "-Wl,--no-as-needed,--disable-new-dtags,-rpath,$torch/lib" -ltorch_cpu -lc10 "${flags[@]}"
+  runtime=$(find "$site/nvidia" -name 'libcudart.so.*' -print -quit)
+  # Triton has the compiler's headers, which the runtime's wheel lacks.
+  make -s -j3 -f trainer-image/torch/csrc/Makefile TORCH="$torch" OUT=bin/gpu/lib CUDA_RUNTIME="$runtime" \
+    CUDA_INCLUDE="$(dirname "$runtime")/../include $site/triton/backends/nvidia/include" LDFLAGS="-Wl,-rpath,$(dirname "$runtime")"
+}
+
+ratios() {
+  "$python" hack/bench.py --trainer bin/gpu/pgm-trainer --device cuda --threads 4 --precision Float32 TF32 BFloat16 "$@"
+}
+
+# A process for each model, since starting a small training takes longer than the GPU needs for it.
+for_each_model() {
+  printf '%s\n' "${architectures[@]}" | xargs -P 9 -I % bin/gpu/checks -gpu -test.v -test.run "$1/^%\$" "${@:2}" 2>&1 | results
+}
+
+results() { grep --line-buffered -Ev '^(=== |\{|PASS$)'; }
+
+step() {
+  case $1 in
+  wren) ratios --only wren --rounds 1 --seconds 2 ;;
+  models) ratios --only models --rounds 1 --seconds 1 ;;
+  precisions) for_each_model ^TestLongPrecisions ;;
+  tests)
+    local status=0
+    bin/gpu/checks -test.v -test.run '^TestGPU(OutOfMemory|EveryDefault)' 2>&1 | results || status=1
+    for_each_model ^TestGPU -test.skip '^TestGPU(OutOfMemory|EveryDefault)' && return $status
+    ;;
+  *) echo "There is no step $1" >&2 && return 2 ;;
+  esac
 }
 
 check() {
+  local name failed=()
+  (($#)) || set -- wren tests models precisions
   build_binding
-  local bench=("$python" hack/bench.py --trainer bin/gpu/pgm-trainer --device "$device" --threads 4 --rounds 1 --seconds 3)
-  bin/gpu/checks -test.run "${CHECKS:-^TestGPU}" -test.v -device "$device" 2>&1 | grep -Ev '^(=== |\{)'
-  for precision in Float32 TF32 BFloat16; do
-    echo -e "\n$precision"
-    "${bench[@]}" --only wren --precision $precision
+  for name; do
+    echo -e "\n## $name, from second $SECONDS"
+    step "$name" || failed+=("$name")
   done
-  "${bench[@]}" --only models
+  echo -e "\nFailed: ${failed[*]:-nothing}, after $SECONDS seconds"
+  ((${#failed[@]} == 0))
 }
 
 case ${1:-} in
-pack | check) "$1" ;;
+pack | check) "$@" ;;
 *) sed -n '2,4s/^# //p' hack/gpu.sh >&2 && exit 2 ;;
 esac

@@ -6,7 +6,7 @@ CONDA ?= $(firstword $(foreach c,micromamba mamba conda,$(shell command -v $(c))
 
 LIBTORCH_VERSION := 2.10.0
 PACKAGES_libtorch := libtorch=$(LIBTORCH_VERSION)=cpu_mkl*
-PACKAGES_libtorch-cuda := libtorch=$(LIBTORCH_VERSION)=cuda130_mkl* cuda-cudart-dev=13.0 cuda-crt-dev_linux-64=13.0
+PACKAGES_libtorch-cuda := libtorch=$(LIBTORCH_VERSION)=cuda129_mkl* cuda-cudart-dev=12.9 cuda-crt-dev_linux-64=12.9
 PACKAGES_pytorch := pytorch-cpu=$(LIBTORCH_VERSION) $(PACKAGES_libtorch) python=3.14 numpy=2.5 pillow=12.3 safetensors=0.7 packaging
 PACKAGES_kubernetes := kubernetes-server=1.34.3 kubernetes-client=1.34.3
 PACKAGES_node := runc=1.4.1 cni-plugins=1.3.0
@@ -23,7 +23,7 @@ $(call conda,$(1)):
 	@test -n "$$(CONDA)" || { echo "micromamba (or mamba or conda) is needed: see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html" >&2; exit 1; }
 	@echo "Installing $(PACKAGES_$(1))" >&2
 	@rm -rf $(TOOLS)/$(1) && mkdir -p $(TOOLS)
-	@CONDA_OVERRIDE_CUDA=$(if $(findstring cuda,$(1)),13.0) $$(CONDA) create --yes --prefix $(TOOLS)/$(1) \
+	@CONDA_OVERRIDE_CUDA=$(if $(findstring cuda,$(1)),12.9) $$(CONDA) create --yes --prefix $(TOOLS)/$(1) \
 		--override-channels --channel conda-forge $(foreach p,$(PACKAGES_$(1)),'$(p)') >$(TOOLS)/$(1).log 2>&1 \
 		|| { tail -n 30 $(TOOLS)/$(1).log >&2; exit 1; }
 	@touch $$@

@@ -69,7 +69,7 @@ def each_panel(encoder: nn.Module, panels: Tensor) -> Tensor:
 
 
 def tagged(x: Tensor) -> Tensor:
-    tags = torch.eye(9, dtype=x.dtype, device=x.device)[[*range(8)] + [8] * 8]
+    tags = torch.eye(9, dtype=x.dtype, device=x.device)[torch.arange(16, device=x.device).clamp(max=8)]
     return torch.cat([x, tags.expand(len(x), -1, -1)], 2)
 
 

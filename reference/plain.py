@@ -60,13 +60,14 @@ def build(settings: dict[str, Any], dtype: torch.dtype) -> tuple[nn.Module, Call
 def bench(settings: dict[str, Any]) -> None:
     """Times whole steps on a batch that is already on the device."""
     torch.set_num_threads(settings["threads"])
-    torch.set_default_device(settings.get("device", "cpu"))
     torch.backends.cudnn.benchmark = True
     torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = settings.get("precision") == "TF32"
-    model, update = build(settings, torch.float32)
+    device = settings.get("device", "cpu")
+    with torch.device(device):
+        model, update = build(settings, torch.float32)
     batch, side, training = int(settings["parameters"]["batchSize"]), settings["imageSize"], not settings["evaluate"]
-    panels, target = torch.rand(batch, 16, side, side), torch.randint(8, (batch,))
-    meta = torch.randint(2, (batch, META_BITS)).float()
+    panels, target = torch.rand(batch, 16, side, side).to(device), torch.randint(8, (batch,)).to(device)
+    meta = torch.randint(2, (batch, META_BITS)).float().to(device)
     model.train(training)
 
     def step() -> Tensor:

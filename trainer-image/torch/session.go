@@ -78,3 +78,6 @@ func Capture(body func()) (replay func()) {
 	call("pgm::end_capture")
 	return func() { call("pgm::replay") }
 }
+
+// PeakGPUMemory is the most bytes that the session has held on its GPU.
+func PeakGPUMemory() int64 { return call("pgm::peak_memory")[0] }

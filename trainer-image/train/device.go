@@ -3,7 +3,7 @@ package train
 import (
 	"errors"
 	"fmt"
-	"strings"
+	"regexp"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/contract"
@@ -20,6 +20,9 @@ type Device struct {
 	Float64 bool
 }
 
+// outOfMemory matches the words of libtorch's allocator, of the CUDA runtime, and of cuBLAS and cuDNN.
+var outOfMemory = regexp.MustCompile(`out of memory|_ALLOC(ATION)?_FAILED`)
+
 func (d Device) useGraph() bool { return d.GPU && !d.NoGraph }
 
 // run calls body in a libtorch session, and says in the product's terms what went wrong with the device.
@@ -34,7 +37,7 @@ func (d Device) run(precision v1alpha1.Precision, body func(torch.Session) error
 	case fromTorch && failure.Operator == torch.OpenOperator && d.GPU:
 		return contract.Permanent(contract.ReasonNoGPU, fmt.Errorf(
 			"a GPU was asked for, but CUDA cannot be used: %s. Use the CUDA trainer image on a GPU node, or set pod.gpus to 0", failure.Message))
-	case fromTorch && strings.Contains(failure.Message, "CUDA out of memory"):
+	case fromTorch && d.GPU && outOfMemory.MatchString(failure.Message):
 		return contract.Permanent(contract.ReasonOutOfMemory, fmt.Errorf("the GPU is out of memory: lower batchSize or imageSize. %w", err))
 	default:
 		return err

@@ -20,12 +20,12 @@ type evaluation struct {
 // loss is the mean answer loss.
 func (e *evaluation) loss() float64 { return e.lossSum / float64(e.All.Total()) }
 
-// evaluationBatch suits a CPU's cache, or fills a GPU. The results do not depend on it.
+// evaluationBatch suits a CPU's cache, or fills a GPU with far less memory than a training step needs. The results do not depend on it.
 func (n *network) evaluationBatch() int {
 	if torch.OnCPU() {
 		return 32
 	}
-	return 4 * n.batchSize()
+	return min(4*n.batchSize(), 128)
 }
 
 // evaluate answers every puzzle of the source once. If ctx ends, it returns the answers so far with the error.

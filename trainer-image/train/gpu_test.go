@@ -4,7 +4,6 @@ package train
 
 import (
 	"errors"
-	"flag"
 	"maps"
 	"strings"
 	"testing"
@@ -19,9 +18,7 @@ import (
 
 // hack/gpu.sh runs these on a machine with a GPU.
 
-var deviceName = flag.String("device", "cuda", "cpu tries the checks themselves")
-
-func gpu() Device { return Device{Threads: 1, GPU: *deviceName == "cuda"} }
+func gpu() Device { return Device{Threads: 1, GPU: true} }
 
 func TestGPUAgreesWithTheCPU(t *testing.T) {
 	for _, a := range architectures {
@@ -42,6 +39,36 @@ func TestGPULearnsInEveryPrecision(t *testing.T) {
 		for _, precision := range []v1alpha1.Precision{v1alpha1.Float32, v1alpha1.TF32, v1alpha1.BFloat16} {
 			t.Run(string(a)+"/"+string(precision), func(t *testing.T) { learns(t, gpu(), a, precision) })
 		}
+	}
+}
+
+func TestGPUEveryDefaultFitsSixteenGigabytes(t *testing.T) {
+	const mostMiB = 14_000 // such a card has 15,360, and the driver takes some
+	for _, a := range architectures {
+		t.Run(string(a), func(t *testing.T) {
+			s := narrow(a, v1alpha1.DefaultImageSize, v1alpha1.Architectures[a])
+			s.Data.Train, s.Data.Validation, s.Training.MaxEpochs = (eagerSteps+2)*int(s.Parameters["batchSize"].Float()), 1000, 2
+			testkit.Check(t, gpu().run(v1alpha1.Float32, func(torch.Session) error {
+				data := testkit.Must((&contract.Task{RunSettings: *s}).OpenData())(t)
+				testkit.Check(t, testkit.Must(newLoop(s, data, true))(t).run(t.Context()))
+				peak := torch.PeakGPUMemory() >> 20
+				if t.Logf("%s peaks at %d MiB", a, peak); peak > mostMiB {
+					t.Errorf("want at most %d", mostMiB)
+				}
+				return nil
+			}))
+		})
+	}
+}
+
+func TestGPUOutOfMemoryNamesTheFieldAndLeavesTheDeviceUsable(t *testing.T) {
+	tooMuch := func() { torch.Full(0, 1<<20, 1<<20) }
+	for name, body := range map[string]func(){"eager": tooMuch, "in a capture": func() { torch.Capture(tooMuch) }} {
+		err := gpu().run(v1alpha1.Float32, func(torch.Session) error { body(); return nil })
+		if err == nil || !strings.Contains(err.Error(), "lower batchSize") {
+			t.Errorf("%s: got %v", name, err)
+		}
+		learns(t, gpu(), "WReN", v1alpha1.Float32)
 	}
 }
 

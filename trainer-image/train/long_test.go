@@ -3,6 +3,7 @@
 package train
 
 import (
+	"flag"
 	"math"
 	"slices"
 	"testing"
@@ -11,6 +12,8 @@ import (
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 )
+
+var onGPU = flag.Bool("gpu", false, "compare the precisions on a GPU")
 
 // precisionTask is one that a model learns in part, so that a loss of precision has room to show.
 type precisionTask struct {
@@ -40,8 +43,12 @@ func precisionTaskOf(a v1alpha1.Architecture) precisionTask {
 }
 
 // These tests are not parallel, as a process has one generator of random numbers. The Makefile starts one for each.
-func TestLongBFloat16LandsWithinTheSpreadOfTheSeeds(t *testing.T) {
+func TestLongPrecisionsLandWithinTheSpreadOfTheSeeds(t *testing.T) {
 	const seeds, validation = 3, 2000
+	device, rounded := Device{Threads: 1, GPU: *onGPU}, []v1alpha1.Precision{v1alpha1.BFloat16}
+	if device.GPU { // on a CPU, TF32 is Float32
+		rounded = append(rounded, v1alpha1.TF32)
+	}
 	for _, a := range architectures {
 		t.Run(string(a), func(t *testing.T) {
 			task := precisionTaskOf(a)
@@ -49,17 +56,20 @@ func TestLongBFloat16LandsWithinTheSpreadOfTheSeeds(t *testing.T) {
 				for seed := range int64(seeds) {
 					s := narrow(a, 32, task.parameters)
 					s.Seed, s.Training = 1+seed, v1alpha1.Training{MaxEpochs: task.epochs, Patience: task.epochs, Precision: precision}
-					all = append(all, trainUntil(t, cpu, s, oneRule(t, task.train, validation, task.mark), 100).BestValidation.Score().Accuracy)
+					all = append(all, trainUntil(t, device, s, oneRule(t, task.train, validation, task.mark), 100).BestValidation.Score().Accuracy)
 				}
 				return all
 			}
-			full, half := accuracies(v1alpha1.Float32), accuracies(v1alpha1.BFloat16)
-			difference := stat.Mean(half, nil) - stat.Mean(full, nil)
-			// Seeds may agree more closely than so many puzzles can measure, which is about two points.
-			spread := max(slices.Max(full)-slices.Min(full), slices.Max(half)-slices.Min(half), 2)
-			t.Logf("%s: Float32 %v, BFloat16 %v: a difference of %+.1f, and a spread of %.1f", a, full, half, difference, spread)
-			if math.Abs(difference) > spread || min(slices.Min(full), slices.Min(half)) < 20 {
-				t.Error("want every run above 20%, and the difference within the spread")
+			full := accuracies(v1alpha1.Float32)
+			for _, precision := range rounded {
+				got := accuracies(precision)
+				difference := stat.Mean(got, nil) - stat.Mean(full, nil)
+				// Seeds may agree more closely than so many puzzles can measure, which is about two points.
+				spread := max(slices.Max(full)-slices.Min(full), slices.Max(got)-slices.Min(got), 2)
+				t.Logf("%s: Float32 %v, %s %v: a difference of %+.1f, and a spread of %.1f", a, full, precision, got, difference, spread)
+				if math.Abs(difference) > spread || min(slices.Min(full), slices.Min(got)) < 20 {
+					t.Error("want every run above 20%, and the difference within the spread")
+				}
 			}
 		})
 	}

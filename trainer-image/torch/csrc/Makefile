@@ -1,11 +1,14 @@
-# Builds $(OUT)/libpgmtorch.so against the libtorch of the conda prefix $(TORCH). If that has CUDA, so has the library.
+# Builds $(OUT)/libpgmtorch.so against the libtorch in $(TORCH). If that has CUDA, so has the library.
 
 HERE := $(dir $(lastword $(MAKEFILE_LIST)))
 HAS_CUDA := $(wildcard $(TORCH)/lib/libtorch_cuda.so)
+# These are conda's places. hack/gpu.sh sets a wheel's.
+CUDA_INCLUDE ?= $(TORCH)/targets/x86_64-linux/include
+CUDA_RUNTIME ?= $(TORCH)/lib/libcudart.so
 
 OBJECTS := $(addprefix $(OUT)/,binding.o session.o $(if $(HAS_CUDA),cuda.o,no_cuda.o))
-INCLUDE := $(TORCH)/include $(if $(HAS_CUDA),$(TORCH)/targets/x86_64-linux/include)
-LIBRARIES := -ltorch_cpu -lc10 $(if $(HAS_CUDA),-ltorch_cuda -lc10_cuda -l:libcudart.so.13)
+INCLUDE := $(TORCH)/include $(if $(HAS_CUDA),$(CUDA_INCLUDE))
+LIBRARIES := -ltorch_cpu -lc10 $(if $(HAS_CUDA),-ltorch_cuda -lc10_cuda $(CUDA_RUNTIME))
 
 # The CUDA kernels register themselves when loaded, so their library must stay linked although nothing names them.
 # An old-style rpath also serves the libraries that these need.

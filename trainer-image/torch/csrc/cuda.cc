@@ -1,6 +1,7 @@
 // All that needs CUDA's headers: streams and graphs.
 #include <ATen/Context.h>
 #include <ATen/cuda/CUDAGraph.h>
+#include <ATen/ops/ones.h>
 #include <c10/core/Event.h>
 #include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAGuard.h>
@@ -20,6 +21,7 @@ struct State {
   // Where the work stream was at each of the last uploads.
   std::deque<c10::Event> milestones;
   std::unique_ptr<at::cuda::CUDAGraph> graph;
+  bool capturing = false;
 };
 
 thread_local std::unique_ptr<State> state;
@@ -31,6 +33,10 @@ std::string open() {
   at::globalContext().lazyInitDevice(c10::kCUDA);
   state = std::make_unique<State>();
   c10::cuda::setCurrentCUDAStream(state->work);
+  c10::cuda::CUDACachingAllocator::emptyCache();
+  c10::cuda::CUDACachingAllocator::resetPeakStats(0);
+  // Only a launch shows that libtorch has kernels for this GPU.
+  at::ones({1}, c10::Device(c10::kCUDA, 0)).cpu();
   cudaDeviceProp properties;
   C10_CUDA_CHECK(cudaGetDeviceProperties(&properties, 0));
   return properties.name;
@@ -38,6 +44,7 @@ std::string open() {
 
 void close() {
   const auto closing = std::move(state);
+  if (closing->capturing) closing->graph->capture_end();  // an error left it open, and nothing may wait for it
   closing->work.synchronize();
 }
 
@@ -64,10 +71,19 @@ void begin_capture() {
   c10::cuda::CUDACachingAllocator::emptyCache();  // the graph gets a pool of its own
   state->graph = std::make_unique<at::cuda::CUDAGraph>();
   state->graph->capture_begin();
+  state->capturing = true;
 }
 
-void end_capture() { state->graph->capture_end(); }
+void end_capture() {
+  state->capturing = false;
+  state->graph->capture_end();
+}
 
 void replay() { state->graph->replay(); }
+
+int64_t peak_memory() {
+  const auto all = static_cast<size_t>(c10::CachingAllocator::StatType::AGGREGATE);
+  return c10::cuda::CUDACachingAllocator::getDeviceStats(0).reserved_bytes[all].peak;
+}
 
 }  // namespace pgm::cuda

@@ -12,5 +12,6 @@ at::Tensor upload(const at::Tensor&) { refuse(); }
 void begin_capture() { refuse(); }
 void end_capture() { refuse(); }
 void replay() { refuse(); }
+int64_t peak_memory() { return 0; }
 
 }  // namespace pgm::cuda

@@ -5,8 +5,8 @@
 #include <ATen/Parallel.h>
 #include <c10/core/GradMode.h>
 #include <malloc.h>
+#include <torch/csrc/api/include/torch/version.h>
 #include <torch/csrc/autograd/autograd.h>
-#include <torch/headeronly/version.h>
 #include <torch/library.h>
 
 #include <climits>
@@ -86,4 +86,5 @@ TORCH_LIBRARY(pgm, m) {
   m.def("begin_capture", pgm::cuda::begin_capture);
   m.def("end_capture", pgm::cuda::end_capture);
   m.def("replay", pgm::cuda::replay);
+  m.def("peak_memory", pgm::cuda::peak_memory);
 }

@@ -16,6 +16,7 @@ at::Tensor upload(const at::Tensor& bytes);
 void begin_capture();
 void end_capture();
 void replay();
+int64_t peak_memory();  // in bytes, since open
 }  // namespace cuda
 
 }  // namespace pgm
