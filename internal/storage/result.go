@@ -49,7 +49,7 @@ func (s *Store) FinishedResult(ctx context.Context, task *contract.Task) (*contr
 	result, err := s.readResult(ctx)
 	if result != nil && result.Check(&task.RunSettings) != nil {
 		contract.Log.Warn("the stored result does not fit the run, so the run is trained again")
-		return nil, nil
+		result = nil
 	}
 	return result, err
 }

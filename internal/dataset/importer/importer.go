@@ -141,11 +141,12 @@ func DetectRegime(r Request) (puzzle.Regime, error) {
 	if err == nil {
 		who, err = firstPuzzle(filepath.Join(in.root, in.names[0]), math.MaxInt64)
 	}
+	namesRegime := err == nil && who.kind != dataset.RAVEN
 	packed := slices.DeleteFunc(slices.Clone(puzzle.Regimes), func(regime puzzle.Regime) bool {
 		r.Regime = regime
 		return pack.ReadLatest(r.shelf()).Source != r.sourceHash()
 	})
-	if len(packed) == 1 && (err != nil || who.kind == dataset.RAVEN) { // RAVEN's names say nothing of a regime
+	if len(packed) == 1 && !namesRegime {
 		return packed[0], nil
 	}
 	return who.regime, err
