@@ -33,7 +33,10 @@ func (c cluster) relocated(i image) image {
 		}
 		return path
 	}
-	moved := image{i.name, append([]string{move(i.entrypoint[0])}, i.entrypoint[1:]...), map[string]string{}}
+	moved := image{i.name, nil, map[string]string{}}
+	for _, word := range i.entrypoint {
+		moved.entrypoint = append(moved.entrypoint, move(word))
+	}
 	for path, source := range i.files {
 		moved.files[move(path)] = source
 	}
@@ -72,6 +75,17 @@ func (r release) trainerImage() (image, error) {
 		err = i.addWithLibraries(trainer)
 	}
 	return i, err
+}
+
+// gpuImage takes the place of the CUDA trainer's, where there is no GPU. On a node whose GPU is to work it trains on the
+// CPU, and on any other it fails to open CUDA.
+func (r release) gpuImage(works bool) (image, error) {
+	i, err := r.trainerImage()
+	if i.name = "localhost/pgmbench-trainer-cuda:" + r.tag; err != nil || !works {
+		return i, err
+	}
+	i.entrypoint = []string{"/bin/bash", "-c", `PGM_RUN=${PGM_RUN/'"gpus":1'/'"gpus":0'} exec "$0" "$@"`, i.entrypoint[0]}
+	return i, i.addWithLibraries("/bin/bash")
 }
 
 var mklKernels = regexp.MustCompile(`/libmkl_(def|mc3|avx|vml_|rt|core|intel_|gnu_thread)[^/]*$`)

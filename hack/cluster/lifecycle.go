@@ -38,7 +38,10 @@ func check() error {
 	return nil
 }
 
-func (c cluster) up(ctx context.Context) (err error) {
+func (c cluster) up(ctx context.Context, nodes int) (err error) {
+	if nodes < 1 || nodes > mostNodes {
+		return fmt.Errorf("--nodes must be from 1 to %d", mostNodes)
+	}
 	if err := check(); err != nil {
 		return err
 	}
@@ -49,14 +52,16 @@ func (c cluster) up(ctx context.Context) (err error) {
 				err = errors.Join(fmt.Errorf("%w; see the logs in %s", err, c.path("logs")), c.stop())
 			}
 		}()
-		if err := c.start(); err != nil {
+		if err := c.start(nodes); err != nil {
 			return err
 		}
 	}
-	if err := c.await(ctx, "containerd", func() *exec.Cmd { return c.ctr(ctx, "version") }); err != nil {
-		return err
+	for _, n := range c.nodes() {
+		if err := c.await(ctx, "containerd", func() *exec.Cmd { return c.ctr(ctx, n, "version") }); err != nil {
+			return err
+		}
 	}
-	if err := c.load(ctx, c.pauseImage, c.checkout().operatorImage, c.checkout().trainerImage); err != nil {
+	if err := c.load(ctx, c.nodes(), c.pauseImage, c.checkout().operatorImage, c.checkout().trainerImage); err != nil {
 		return err
 	}
 	kubectl := func(arguments ...string) func() *exec.Cmd {
@@ -65,14 +70,16 @@ func (c cluster) up(ctx context.Context) (err error) {
 				append([]string{"--kubeconfig", c.path("kubeconfig"), "--cache-dir", c.path("cache")}, arguments...)...)
 		}
 	}
-	if err := c.await(ctx, "the node", kubectl("wait", "node/"+nodeName, "--for=condition=Ready", "--timeout=2s")); err != nil {
-		return err
+	for _, n := range c.nodes() {
+		if err := c.await(ctx, "the node "+n.name(), kubectl("wait", "node/"+n.name(), "--for=condition=Ready", "--timeout=2s")); err != nil {
+			return err
+		}
 	}
 	return c.await(ctx, "the controllers", kubectl("get", "serviceaccount/default"))
 }
 
 // start leaves the first process running, with a socket of the machine's own network by which to reach the API server.
-func (c cluster) start() error {
+func (c cluster) start(nodes int) error {
 	if err := c.down(); err != nil {
 		return err
 	}
@@ -86,20 +93,20 @@ func (c cluster) start() error {
 		return err
 	}
 	defer socket.Close()
-	if err := c.writeSettings(listener.Addr().String()); err != nil {
+	if err := c.writeSettings(listener.Addr().String(), nodes); err != nil {
 		return err
 	}
-	node, err := c.logged("node", c.tool("cluster"), "node", c.dir)
+	first, err := c.logged("node", c.tool("cluster"), "node", c.dir)
 	if err != nil {
 		return err
 	}
-	node.ExtraFiles, node.SysProcAttr = []*os.File{socket}, &syscall.SysProcAttr{Cloneflags: namespaces, Setsid: true}
+	first.ExtraFiles, first.SysProcAttr = []*os.File{socket}, &syscall.SysProcAttr{Cloneflags: namespaces, Setsid: true}
 	// Nothing else of the caller's, such as a proxy, may reach the components.
-	node.Env = []string{"PATH=" + c.tool("containerd") + ":" + c.tool("node/bin") + ":/usr/sbin:/usr/bin:/sbin:/bin"}
-	if err := node.Start(); err != nil {
+	first.Env = []string{"PATH=" + c.tool("containerd") + ":" + c.tool("node/bin") + ":/usr/sbin:/usr/bin:/sbin:/bin"}
+	if err := first.Start(); err != nil {
 		return err
 	}
-	return os.WriteFile(c.path("pid"), []byte(strconv.Itoa(node.Process.Pid)), 0o600)
+	return os.WriteFile(c.path("pid"), []byte(strconv.Itoa(first.Process.Pid)), 0o600)
 }
 
 func (c cluster) logged(name, program string, arguments ...string) (*exec.Cmd, error) {
@@ -150,7 +157,11 @@ func (c cluster) stop() error {
 	if pid == 0 {
 		return nil
 	}
-	containers, _ := filepath.Glob(c.inside("/run/containerd/io.containerd.runtime.v2.task/k8s.io/*")) // the pattern is valid
+	var containers []string
+	for _, n := range c.nodes() {
+		found, _ := filepath.Glob(c.inside(n.run() + "/containerd/io.containerd.runtime.v2.task/k8s.io/*")) // the pattern is valid
+		containers = append(containers, found...)
+	}
 	process, err := unix.PidfdOpen(pid, 0)
 	if err != nil {
 		return err
@@ -177,7 +188,7 @@ func (c cluster) stop() error {
 // inside gives a path of the cluster's own mounts.
 func (c cluster) inside(path string) string { return fmt.Sprintf("/proc/%d/root%s", c.pid(), path) }
 
-func (c cluster) ctr(ctx context.Context, arguments ...string) *exec.Cmd {
+func (c cluster) ctr(ctx context.Context, n node, arguments ...string) *exec.Cmd {
 	return exec.CommandContext(ctx, c.tool("containerd/ctr"),
-		append([]string{"--address", c.inside(containerdSocket), "--namespace", "k8s.io"}, arguments...)...)
+		append([]string{"--address", c.inside(n.run() + "/containerd/containerd.sock"), "--namespace", "k8s.io"}, arguments...)...)
 }

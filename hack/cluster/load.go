@@ -17,12 +17,14 @@ import (
 	"testing/fstest"
 )
 
-// load makes images, and hands them to the cluster's containerd.
-func (c cluster) load(ctx context.Context, recipes ...func() (image, error)) error {
+// load makes images, and hands them to each node's containerd.
+func (c cluster) load(ctx context.Context, nodes []node, recipes ...func() (image, error)) error {
 	for _, recipe := range recipes {
 		i, err := recipe()
-		if err == nil {
-			err = c.importImage(ctx, c.relocated(i))
+		for _, n := range nodes {
+			if err == nil {
+				err = c.importImage(ctx, n, c.relocated(i))
+			}
 		}
 		if err != nil {
 			return fmt.Errorf("loading %s: %w", i.name, err)
@@ -31,14 +33,25 @@ func (c cluster) load(ctx context.Context, recipes ...func() (image, error)) err
 	return nil
 }
 
-func (c cluster) importImage(ctx context.Context, i image) error {
+func (c cluster) importImage(ctx context.Context, n node, i image) error {
 	reader, writer := io.Pipe()
 	defer reader.Close()
 	go func() { writer.CloseWithError(i.writeArchive(writer)) }()
-	command := c.ctr(ctx, "images", "import", "-")
+	command := c.ctr(ctx, n, "images", "import", "-")
 	command.Stdin = reader
 	if said, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, said)
+	}
+	return nil
+}
+
+func (c cluster) tagNext(ctx context.Context) error {
+	for _, n := range c.nodes() {
+		for _, name := range []string{"localhost/pgmbench:", "localhost/pgmbench-trainer:", "localhost/pgmbench-trainer-cuda:"} {
+			if said, err := c.ctr(ctx, n, "images", "tag", "--force", name+c.checkout().tag, name+"next").CombinedOutput(); err != nil {
+				return fmt.Errorf("%w: %s", err, said)
+			}
+		}
 	}
 	return nil
 }

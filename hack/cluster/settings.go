@@ -15,23 +15,26 @@ import (
 )
 
 const (
-	nodeName         = "pgmbench"
-	nodeIP           = "10.244.0.1"
-	serviceIP        = "10.96.0.1"
-	bridgeName       = "cni0"
-	containerdSocket = "/run/containerd/containerd.sock"
-	pauseName        = "localhost/pause:1"
+	serviceIP  = "10.96.0.1"
+	bridgeName = "cni0"
+	pauseName  = "localhost/pause:1"
 )
 
-// components gives each one's command line.
-func (c cluster) components() [][]string {
+// components gives the command line of each that a node runs.
+func (c cluster) components(n node) [][]string {
 	kubernetes := func(name string) string { return c.tool("kubernetes/bin/" + name) }
 	kubeconfig := "--kubeconfig=" + c.path("components.kubeconfig")
-	return [][]string{
+	onEveryNode := [][]string{
+		{c.tool("containerd/containerd"), "--config=" + c.path(n.own("containerd")+".toml")},
+		{kubernetes("kubelet"), kubeconfig, "--config=" + c.path("kubelet.yaml"), "--node-ip=" + n.ip()},
+	}
+	if n > 0 {
+		return onEveryNode
+	}
+	return append(onEveryNode, [][]string{
 		{c.tool("etcd/server"), "--data-dir=/var/lib/etcd", "--log-level=warn"},
-		{c.tool("containerd/containerd"), "--config=" + c.path("containerd.toml")},
 		{
-			kubernetes("kube-apiserver"), "--etcd-servers=http://127.0.0.1:2379", "--secure-port=443", "--advertise-address=" + nodeIP,
+			kubernetes("kube-apiserver"), "--etcd-servers=http://127.0.0.1:2379", "--secure-port=443", "--advertise-address=" + n.ip(),
 			"--service-cluster-ip-range=10.96.0.0/24", "--authorization-mode=RBAC", "--token-auth-file=" + c.path("tokens.csv"),
 			"--tls-cert-file=" + c.path("api.crt"), "--tls-private-key-file=" + c.path("api.key"),
 			"--service-account-key-file=" + c.path("accounts.key"), "--service-account-signing-key-file=" + c.path("accounts.key"),
@@ -45,28 +48,31 @@ func (c cluster) components() [][]string {
 			"--flex-volume-plugin-dir=/var/lib/volume-plugins",
 		},
 		{kubernetes("kube-scheduler"), kubeconfig, "--leader-elect=false", "--secure-port=0"},
-		{kubernetes("kubelet"), kubeconfig, "--config=" + c.path("kubelet.yaml"), "--node-ip=" + nodeIP},
-	}
+	}...)
 }
 
 // writeSettings makes the cluster's folder. Address is where kubectl finds the API server.
-func (c cluster) writeSettings(address string) error {
-	certificate, key, certErr := cert.GenerateSelfSignedCertKey("127.0.0.1", []net.IP{net.ParseIP(serviceIP), net.ParseIP(nodeIP)}, nil)
+func (c cluster) writeSettings(address string, nodes int) error {
+	certificate, key, certErr := cert.GenerateSelfSignedCertKey("127.0.0.1", []net.IP{net.ParseIP(serviceIP), net.ParseIP(node(0).ip())}, nil)
 	accountsKey, keyErr := keyutil.MakeEllipticPrivateKeyPEM()
-	err := errors.Join(certErr, keyErr, os.MkdirAll(c.path("logs"), 0o700), os.MkdirAll(c.path("cni"), 0o700))
+	err := errors.Join(certErr, keyErr, os.MkdirAll(c.path("logs"), 0o700))
 	token := rand.Text()
 	kubeconfigFor := func(address string) string {
 		return fmt.Sprintf(kubeconfigForm, address, base64.StdEncoding.EncodeToString(certificate), token)
 	}
-	for name, text := range map[string]string{
+	files := map[string]string{
 		"api.crt": string(certificate), "api.key": string(key), "accounts.key": string(accountsKey),
 		"tokens.csv":            token + ",admin,admin,system:masters\n",
 		"kubeconfig":            kubeconfigFor(address),
-		"components.kubeconfig": kubeconfigFor("127.0.0.1:443"),
+		"components.kubeconfig": kubeconfigFor(node(0).ip() + ":443"),
 		"kubelet.yaml":          kubeletSettings,
-		"containerd.toml":       fmt.Sprintf(containerdForm, c.tool("node/lib/cni"), c.path("cni")),
-		"cni/bridge.conflist":   networkSettings,
-	} {
+	}
+	for n := range node(nodes) {
+		err = errors.Join(err, os.MkdirAll(c.path(n.own("cni")), 0o700))
+		files[n.own("containerd")+".toml"] = fmt.Sprintf(containerdForm, c.tool("node/lib/cni"), c.path(n.own("cni")))
+		files[n.own("cni")+"/bridge.conflist"] = fmt.Sprintf(networkForm, n.subnet())
+	}
+	for name, text := range files {
 		err = errors.Join(err, os.WriteFile(c.path(name), []byte(text), 0o600))
 	}
 	return err
@@ -113,7 +119,7 @@ bin_dirs = [%q]
 conf_dir = %q
 `
 
-const networkSettings = `{"cniVersion": "1.0.0", "name": "pods", "plugins": [{
+const networkForm = `{"cniVersion": "1.0.0", "name": "pods", "plugins": [{
   "type": "bridge", "bridge": "` + bridgeName + `", "isDefaultGateway": true,
-  "ipam": {"type": "host-local", "subnet": "10.244.0.0/24"}
+  "ipam": {"type": "host-local", "subnet": %q}
 }]}`
