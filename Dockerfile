@@ -1,5 +1,5 @@
 # The operator, and the pgm binary that it gives to import Jobs and to users' own images.
-ARG GO_IMAGE=golang:1.26-bookworm
+ARG GO_IMAGE=docker.io/library/golang:1.26-bookworm
 
 FROM ${GO_IMAGE} AS build
 WORKDIR /src

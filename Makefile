@@ -13,13 +13,13 @@ PYTHON := $(TOOLS)/pytorch/bin/python
 # With these tags, builds with and without cgo share their compiled packages, which saves minutes.
 TAGS := -tags netgo,osusergo
 STATIC_BUILD := CGO_ENABLED=0 go build $(TAGS)
-TEST_TOOLS := $(foreach n,pytorch kubernetes s3,$(call conda,$(n))) $(call gotool,etcd)
+TEST_TOOLS := $(foreach n,pytorch kubernetes s3 helm,$(call conda,$(n))) $(call gotool,etcd)
 NODE_TOOLS := $(foreach n,kubernetes node,$(call conda,$(n))) $(foreach n,etcd containerd,$(call gotool,$(n)))
 # The last release, from which the end-to-end tests upgrade.
 RELEASED_COMMIT := 7140cd1
 RELEASED := $(TOOLS)/released/.built-$(RELEASED_COMMIT)
 
-.PHONY: help demo build binding binding-cuda test test-e2e test-kueue test-models lint bench bench-operator generate check-generated \
+.PHONY: help demo build binding binding-cuda test test-e2e test-storm test-kueue test-models lint bench bench-operator generate check-generated \
 	cluster-tool cluster-up cluster-down dist manifest images push deploy undeploy clean
 
 help: ## List the targets
@@ -43,8 +43,11 @@ binding-cuda: $(call conda,libtorch-cuda) build ## Build bin/cuda/pgm-trainer ag
 test: build $(TEST_TOOLS) ## Run all tests that need no root
 	go test $(TAGS) -timeout 20m ./...
 
-test-e2e: build cluster-tool $(NODE_TOOLS) $(call conda,pytorch) $(RELEASED) manifest ## Run the end-to-end tests on real pods, as root
-	go test $(TAGS),e2e -count 1 -timeout 25m -v ./test/e2e -ginkgo.v $(E2E_FLAGS)
+test-e2e: build cluster-tool $(NODE_TOOLS) $(foreach n,pytorch s3 helm,$(call conda,$(n))) $(RELEASED) manifest ## Run the end-to-end tests on real pods, as root
+	go test $(TAGS),e2e -count 1 -timeout 35m -v ./test/e2e -ginkgo.v $(E2E_FLAGS)
+
+test-storm: ## Run 30 runs on 3 nodes through a broken GPU, a dead node, an outage and an upgrade, as root (about 10 minutes)
+	$(MAKE) test-e2e E2E_FLAGS='-ginkgo.focus=storm -full-storm'
 
 $(RELEASED): $(call conda,libtorch)
 	rm -rf $(@D) && mkdir -p $(@D) && git archive $(RELEASED_COMMIT) | tar -x -C $(@D)
@@ -78,8 +81,9 @@ generate: $(call gotool,controller-gen) ## Write the CRDs, the operator's role a
 	$(TOOLS)/controller-gen/controller-gen object crd:allowDangerousTypes=true rbac:roleName=pgmbench-manager \
 		paths=./api/... paths=./controllers/... output:crd:dir=config/crd output:rbac:dir=config/rbac
 	go run $(TAGS) ./hack/crdrules config/crd/pgm*.yaml
+	cp config/crd/pgm*.yaml config/rbac/role.yaml charts/pgmbench/generated/
 
-GENERATED := api/v1alpha1/zz_generated.deepcopy.go config/crd/pgm*.yaml config/rbac/role.yaml
+GENERATED := api/v1alpha1/zz_generated.deepcopy.go config/crd/pgm*.yaml config/rbac/role.yaml charts/pgmbench/generated/*
 check-generated: ## Fail if generated files or go.mod are stale
 	@before=$$(cat $(GENERATED) | cksum); $(MAKE) -s generate; \
 		test "$$before" = "$$(cat $(GENERATED) | cksum)" || { echo "Generated files were stale: commit what 'make generate' wrote" >&2; exit 1; }
@@ -89,8 +93,9 @@ cluster-tool: | need-go
 	@$(STATIC_BUILD) -o $(TOOLS)/cluster ./hack/cluster
 
 CLUSTER ?= .cluster
-cluster-up: build cluster-tool $(NODE_TOOLS) ## Start a local cluster with the operator, as root; KUBECONFIG=.cluster/kubeconfig
-	@$(TOOLS)/cluster up $(CLUSTER)
+NODES ?= 1
+cluster-up: build cluster-tool $(NODE_TOOLS) ## Start a local cluster with the operator, as root; KUBECONFIG=.cluster/kubeconfig; NODES=1
+	@$(TOOLS)/cluster up $(CLUSTER) --nodes $(NODES)
 	@$(KUBECTL) --kubeconfig $(CLUSTER)/kubeconfig apply -k config/default >/dev/null
 	@$(KUBECTL) --kubeconfig $(CLUSTER)/kubeconfig -n pgmbench-system rollout status deployment/pgmbench --timeout 3m >&2
 	@echo 'export KUBECONFIG=$(abspath $(CLUSTER))/kubeconfig PATH="$(CURDIR)/bin:$$PATH:$(dir $(KUBECTL))"'
@@ -120,7 +125,7 @@ RECIPE_pgmbench-trainer := -f trainer-image/Dockerfile --build-arg LIBTORCH=libt
 RECIPE_pgmbench-trainer-cuda := -f trainer-image/Dockerfile --build-arg LIBTORCH=libtorch-cuda
 images: ## Build IMAGES for REGISTRY with docker, podman or buildah (ENGINE)
 	@test -n "$(ENGINE)" || { echo "docker, podman or buildah is needed: see https://podman.io/docs/installation" >&2; exit 1; }
-	$(foreach i,$(IMAGES),$(ENGINE) build $(BUILD_FLAGS) $(RECIPE_$(i)) -t $(REGISTRY)/$(i):$(VERSION) . &&) true
+	$(foreach i,$(IMAGES),$(ENGINE) build --platform linux/amd64 $(BUILD_FLAGS) $(RECIPE_$(i)) -t $(REGISTRY)/$(i):$(VERSION) . &&) true
 
 push: ## Push IMAGES to REGISTRY
 	$(foreach i,$(IMAGES),$(ENGINE) push $(REGISTRY)/$(i):$(VERSION) &&) true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/contract"
@@ -97,10 +99,27 @@ func (r *benchmarkReconciler) Reconcile(ctx context.Context, request ctrl.Reques
 		return finish(0, errors.Join(err, writeErr))
 	}
 	memo.written = time.Now()
-	if was.Phase != verdict.Phase || verdict.Stalled {
-		r.announce(benchmark, verdict, verdict.Phase == v1alpha1.Failed || verdict.Stalled)
-	}
+	r.report(ctx, before, benchmark, verdict)
 	return finish(recheck, err)
+}
+
+const reasonOutage = "Outage"
+
+// report tells in events of what a written status has that the one before lacked.
+func (r *benchmarkReconciler) report(ctx context.Context, before, benchmark *v1alpha1.PGMBenchmark, is health.Verdict) {
+	for _, now := range benchmark.Status.Imports {
+		if i := slices.IndexFunc(before.Status.Imports, func(old v1alpha1.Import) bool { return old.Job == now.Job }); i >= 0 {
+			r.announceSetback(ctx, benchmark, "packing "+string(now.Regime)+": ", before.Status.Imports[i].Attempts, now.Attempts)
+		}
+	}
+	switch was := health.Of(&before.Status.State); {
+	case was.Reason != reasonOutage && is.Reason == reasonOutage:
+		r.announce(benchmark, is, true)
+	case was.Reason == reasonOutage && is.Reason != reasonOutage && !is.Phase.Finished():
+		r.announce(benchmark, health.Verdict{Reason: "OutageOver", Message: "runs are no longer held back"}, false)
+	case was.Phase != is.Phase || is.Stalled:
+		r.announce(benchmark, is, is.Phase == v1alpha1.Failed || is.Stalled)
+	}
 }
 
 // statusInterval is the least time between two writes of a status that differ only in their figures.
@@ -133,11 +152,16 @@ func (r *benchmarkReconciler) advance(
 	plan.Adopt(runs)
 	recorded := status.Imports
 	recheck, importErr := r.driveImports(ctx, benchmark, plan, runs)
-	c := schedule(&benchmark.Spec, plan, runs, packs{recorded, status.Imports})
+	c := schedule(&benchmark.Spec, plan, runs, packs{recorded, status.Imports}, time.Now())
 	err := errors.Join(importErr, r.apply(ctx, benchmark, c))
 	status.LastHandledRerun = cmp.Or(plan.LastRerun(), status.LastHandledRerun)
 
 	verdict := results.Judge(status, plan, results.Summarise(status, plan, runs), benchmark.Spec.Suspend, c.busy || isPacking(status.Imports))
+	if c.outage != nil && !benchmark.Spec.Suspend {
+		verdict.Reason = reasonOutage
+		verdict.Message = fmt.Sprintf("%d running, %d pending; starting no more runs while they keep ending with %s: %s",
+			status.Runs.Running, status.Runs.Pending, c.outage.Reason, c.outage.Message)
+	}
 	switch {
 	case apierrors.IsAlreadyExists(err):
 		verdict.Reason, verdict.Message = "NameTaken", contract.Tidy("waiting for a run of an earlier benchmark to be deleted: "+err.Error())
@@ -155,23 +179,36 @@ func (r *benchmarkReconciler) apply(ctx context.Context, benchmark *v1alpha1.PGM
 		writes = append(writes, func() error {
 			run := planned.Object(benchmark)
 			run.Spec.Pack = packOf(benchmark.Status.Imports, planned.Settings.Data.Regime)
+			run.Spec.AvoidNodes = slices.Clone(c.avoid)
 			run.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(benchmark, v1alpha1.BenchmarkKind)}
-			return r.client.Create(ctx, run)
+			return logged(ctx, r.client.Create(ctx, run), "Created a run", "run", run.Name)
 		})
 	}
 	for _, u := range c.update {
 		writes = append(writes, func() error {
 			run := u.run.DeepCopy()
 			run.Spec = *u.spec.DeepCopy()
-			return r.client.Patch(ctx, run, patchFrom(u.run))
+			return logged(ctx, r.client.Patch(ctx, run, patchFrom(u.run)), "Changed a run", "run", run.Name, "suspend", u.spec.Suspend)
 		})
 	}
 	for _, run := range c.remove {
 		writes = append(writes, func() error {
-			return r.client.Delete(ctx, run, client.Preconditions{UID: &run.UID, ResourceVersion: &run.ResourceVersion})
+			err := r.client.Delete(ctx, run, client.Preconditions{UID: &run.UID, ResourceVersion: &run.ResourceVersion})
+			if err == nil {
+				r.announce(benchmark, health.Verdict{Reason: "RunDeleted", Message: run.Name + " is no longer asked for, or starts anew"}, false)
+			}
+			return logged(ctx, err, "Deleted a run", "run", run.Name, "phase", run.Status.Phase)
 		})
 	}
 	errs := make([]error, len(writes))
 	workqueue.ParallelizeUntil(ctx, 8, len(writes), func(i int) { errs[i] = writes[i]() })
 	return cmp.Or(append(errs, ctx.Err())...)
+}
+
+// logged writes a line if a request has succeeded, and returns its error.
+func logged(ctx context.Context, err error, message string, pairs ...any) error {
+	if err == nil {
+		log.FromContext(ctx).Info(message, pairs...)
+	}
+	return err
 }

@@ -28,10 +28,9 @@ func cacheOptions(namespace string) (cache.Options, error) {
 func trim(object any) (any, error) {
 	switch o := object.(type) {
 	case *batchv1.Job:
-		o.Spec = batchv1.JobSpec{Suspend: o.Spec.Suspend}
-		o.Annotations = map[string]string{jobs.SpecAnnotation: o.Annotations[jobs.SpecAnnotation]}
+		jobs.TrimJob(o)
 	case *corev1.Pod:
-		o.Spec, o.Annotations = corev1.PodSpec{}, nil
+		jobs.TrimPod(o)
 	case *v1alpha1.PGMRun:
 		if result := o.Status.Result; result != nil {
 			result.Breakdowns, result.Curve = nil, nil

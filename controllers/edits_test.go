@@ -85,6 +85,7 @@ var _ = Describe("An edit", func() {
 		nextPod(plane.Finished)
 		nextPod(always(plane.Training()))
 		Eventually(b.State).Should(HavePrefix("Running: 1 running, 0 pending"))
+		Eventually(jobUIDs).Should(HaveLen(1))
 		jobs, table := jobUIDs(), b.Benchmark().Status.Results
 
 		b.Edit(plane.Seeds(1000) + `models: [{name: wren, architecture: WReN, sweep: {beta: [1, 2, 3, 4, 5, 6]}}]`)

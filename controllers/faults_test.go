@@ -62,6 +62,7 @@ var _ = Describe("A run", func() {
 		nextPod(always(plane.Exited(143, `{"pgmbench":1,"error":"interrupted"}`)))
 		nextPod(plane.Finished)
 		Eventually(b.State).Should(Equal(done))
+		Expect(b.Runs()[0].Status.Attempts).To(And(HaveField("Retries", 0), HaveField("Restarts", 2)))
 	})
 
 	It("that fails lets the others go on, leaves its cell incomplete, and can be retried", func() {
@@ -80,11 +81,11 @@ var _ = Describe("A run", func() {
 		Expect(b.Benchmark().Status.Results[0]).To(And(HaveField("Complete", true), HaveField("Selected", HaveKeyWithValue("beta", v1alpha1.NumberOf(0)))))
 	})
 
-	It("keeps its result when its Job is deleted", func() {
+	It("keeps its result, and not its Job", func() {
 		b.Apply(oneRun)
 		finishAll(plane.Finished)
 		before := b.Runs()
-		b.Do("", "delete", "jobs", "--all")
+		Eventually(b.Jobs).Should(BeEmpty())
 		Consistently(b.Jobs).Should(BeEmpty())
 		Expect(b.Runs()).To(Equal(before))
 	})

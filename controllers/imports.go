@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"pgmbench.io/pgmbench/controllers/jobs"
 	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/health"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/internal/results"
 	"pgmbench.io/pgmbench/internal/sweep"
 )
@@ -32,16 +34,15 @@ func (r *benchmarkReconciler) driveImports(
 	for _, data := range plan.Imports() {
 		state := nextImport(benchmark.Status.Imports, plan, data, runs)
 		if state.Phase != v1alpha1.Succeeded {
-			step, driveErr := r.driver.Drive(ctx, jobs.Work{
-				Want: jobs.ForImport(benchmark, plan.Packing(data, state.Repacks), r.images), Suspend: benchmark.Spec.Suspend, Restarts: state.Restarts,
-			})
+			step, driveErr := r.drive(ctx, benchmark, r.platform.Packing(benchmark, plan.Packing(data, state.Repacks), state.Attempts, time.Now()))
 			recordImport(&state, step)
 			recheck, err = sooner(recheck, step.Recheck), errors.Join(err, driveErr)
 		}
 		imports = append(imports, state)
 	}
+	written := benchmark.Status.Imports
 	benchmark.Status.Imports = imports
-	return recheck, errors.Join(err, r.removeOtherImports(ctx, benchmark))
+	return recheck, errors.Join(err, r.removeImportJobs(ctx, benchmark, written))
 }
 
 // nextImport gives the recorded import of the data, or a new one if there is none or its pack has gone.
@@ -60,12 +61,14 @@ func nextImport(recorded []v1alpha1.Import, plan *sweep.Plan, data v1alpha1.RunD
 }
 
 func missesPack(run *v1alpha1.PGMRun) bool {
-	return run != nil && run.Status.Phase == v1alpha1.Failed && health.Of(&run.Status.State).Reason == contract.ReasonPackMissing
+	return run != nil && run.Status.Phase == v1alpha1.Failed && health.Of(&run.Status.State).Reason == policy.PackMissing
 }
 
 func recordImport(state *v1alpha1.Import, step jobs.Step) {
-	if step.Restarted {
-		state.Restarts++
+	if step.Attempts != nil {
+		state.Attempts = *step.Attempts
+	} else if state.Phase == v1alpha1.Failed && step.Phase == v1alpha1.Pending { // it was asked to try again
+		state.Attempts = v1alpha1.Attempts{}
 	}
 	switch {
 	case step.Phase == "":
@@ -82,15 +85,16 @@ func recordImport(state *v1alpha1.Import, step jobs.Step) {
 	}
 }
 
-// removeOtherImports deletes the Jobs that pack data that the spec no longer asks for.
-func (r *benchmarkReconciler) removeOtherImports(ctx context.Context, benchmark *v1alpha1.PGMBenchmark) error {
+// removeImportJobs deletes the Jobs whose success is written, and those of data that the spec no longer asks for.
+func (r *benchmarkReconciler) removeImportJobs(ctx context.Context, benchmark *v1alpha1.PGMBenchmark, written []v1alpha1.Import) error {
 	var list batchv1.JobList
 	err := r.client.List(ctx, &list, client.InNamespace(benchmark.Namespace), client.MatchingFields{benchmarkIndex: benchmark.Name},
 		client.DisableReadYourWritesConsistency) // or it would wait for the Jobs of every run
 	for _, job := range list.Items {
 		wanted := slices.ContainsFunc(benchmark.Status.Imports, func(i v1alpha1.Import) bool { return i.Job == job.Name })
-		if !wanted && metav1.IsControlledBy(&job, benchmark) {
-			err = errors.Join(err, r.driver.Remove(ctx, &job))
+		done := slices.ContainsFunc(written, func(i v1alpha1.Import) bool { return i.Job == job.Name && i.Phase == v1alpha1.Succeeded })
+		if (done || !wanted) && metav1.IsControlledBy(&job, benchmark) {
+			err = errors.Join(err, r.driver.Remove(ctx, &job, "its import is over"))
 		}
 	}
 	return err
@@ -113,4 +117,6 @@ func isPacking(imports []v1alpha1.Import) bool {
 }
 
 // isAtSameStage is false for a change that later passes rest on, which must be written at once.
-func isAtSameStage(a, b v1alpha1.Import) bool { return a.Job == b.Job && a.Phase == b.Phase }
+func isAtSameStage(a, b v1alpha1.Import) bool {
+	return a.Job == b.Job && a.Phase == b.Phase && maps.Equal(a.Setbacks, b.Setbacks)
+}

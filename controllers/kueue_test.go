@@ -21,6 +21,8 @@ var _ = Describe("Kueue's own controller", func() {
 	It("admits runs within its quota, and stops one without costing it a retry", func() {
 		startKueue()
 		b.Do(queues, "apply", "-f", "-")
+		b.Apply(oneRun + "pod: {queueName: reserch}")
+		Eventually(b.State).Should(HaveSuffix("LocalQueue reserch doesn't exist"))
 		b.Apply(oneRun + "seeds: [1, 2, 3], retries: 0, pod: {queueName: research}")
 		Expect(nextPod(always(plane.Training())).Spec.NodeSelector).To(HaveKeyWithValue("flavor", "spot"))
 		Eventually(b.State).Should(MatchRegexp("^Running: 1 running, 2 pending; .*waiting for admission"))

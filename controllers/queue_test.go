@@ -10,7 +10,7 @@ import (
 var _ = Describe("A queue", func() {
 	It("that edits and suspends a Job as Kueue does is left to it, and costs no retry", func() {
 		b.Apply(oneRun + "retries: 0, pod: {queueName: research}")
-		Eventually(b.State).Should(HaveSuffix("waiting for admission to the queue research"))
+		Eventually(b.State).Should(HaveSuffix("waiting for admission to the queue research: Kueue is not installed"))
 		job := b.Jobs()[0]
 		Expect(job.Labels).To(HaveKeyWithValue("kueue.x-k8s.io/queue-name", "research"))
 		Expect(b.Pods()).To(BeEmpty())
@@ -24,10 +24,9 @@ var _ = Describe("A queue", func() {
 
 		By("preempting it")
 		edit("suspend: true")
-		Eventually(b.State).Should(HaveSuffix("waiting for admission to the queue research"))
+		Eventually(b.State).Should(ContainSubstring("waiting for admission to the queue research"))
 		edit("suspend: false")
-		nextPod(plane.Finished)
+		Expect(nextPod(plane.Finished).OwnerReferences).To(ConsistOf(HaveField("UID", job.UID)))
 		Eventually(b.State).Should(Equal(done))
-		Expect(jobUIDs()).To(ConsistOf(job.UID))
 	})
 })

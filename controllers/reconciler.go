@@ -2,6 +2,8 @@ package controllers
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -10,7 +12,9 @@ import (
 	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/controllers/jobs"
 	"pgmbench.io/pgmbench/internal/health"
 )
@@ -19,10 +23,10 @@ import (
 
 // reconciler is what both reconcilers share.
 type reconciler struct {
-	client client.Client
-	driver *jobs.Driver
-	events events.EventRecorder
-	images jobs.Images
+	client   client.Client
+	driver   *jobs.Driver
+	events   events.EventRecorder
+	platform jobs.Platform
 }
 
 // patchFrom carries the resource version, so a write that rests on a stale read is refused.
@@ -42,6 +46,36 @@ func (r *reconciler) announce(object client.Object, v health.Verdict, warn bool)
 	}
 	const maxNoteBytes = 1024
 	r.events.Eventf(object, nil, kind, v.Reason, "Reconcile", "%s", truncate(v.Message, maxNoteBytes))
+}
+
+// announceSetback tells of the last setback in a record, if the record before it lacked that. It reports whether it did.
+func (r *reconciler) announceSetback(ctx context.Context, object client.Object, prefix string, before, after v1alpha1.Attempts) bool {
+	last := after.LastSetback
+	if last == nil || maps.Equal(before.Setbacks, after.Setbacks) {
+		return false
+	}
+	log.FromContext(ctx).Info("Counted a setback", "reason", last.Reason, "fault", last.Fault, "node", last.Node,
+		"retries", after.Retries, "restarts", after.Restarts, "message", prefix+last.Message)
+	message := prefix + last.Message
+	switch {
+	case after.Retries > before.Retries:
+		message += fmt.Sprintf("; this spends retry %d", after.Retries)
+	case after.Restarts > before.Restarts && last.Fault == v1alpha1.NodeFault:
+		message += fmt.Sprintf("; it starts again away from %s, which spends no retry", last.Node)
+	case after.Restarts > before.Restarts:
+		message += "; it starts again, which spends no retry"
+	}
+	r.announce(object, health.Verdict{Reason: last.Reason, Message: message}, last.Fault != v1alpha1.NoFault)
+	return true
+}
+
+// drive takes work a step on, and tells of a Job that it has replaced.
+func (r *reconciler) drive(ctx context.Context, owner client.Object, w jobs.Work) (jobs.Step, error) {
+	step, err := r.driver.Drive(ctx, w)
+	if step.Replaced != "" {
+		r.announce(owner, health.Verdict{Reason: "JobReplaced", Message: "the Job " + w.Want.Name + " is replaced: " + step.Replaced}, false)
+	}
+	return step, err
 }
 
 func truncate(text string, bytes int) string {

@@ -1,9 +1,14 @@
 package controllers
 
 import (
+	"slices"
+	"strings"
+	"time"
+
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/internal/results"
 	"pgmbench.io/pgmbench/internal/sweep"
 )
@@ -15,6 +20,9 @@ type changes struct {
 	remove []*v1alpha1.PGMRun
 	// busy says that a run holds a slot, or is about to.
 	busy bool
+	// outage, if set, is why no run is started, and avoid holds the nodes that new runs keep away from.
+	outage *v1alpha1.Setback
+	avoid  []v1alpha1.AvoidedNode
 }
 
 type update struct {
@@ -25,7 +33,7 @@ type update struct {
 // holdsSlot is true until the run has finished, or has confirmed that its pod is gone.
 func holdsSlot(run *v1alpha1.PGMRun) bool {
 	stopped := run.Spec.Suspend && run.Status.Phase == v1alpha1.Suspended && run.Status.ObservedGeneration == run.Generation
-	return !run.Status.Phase.Finished() && !stopped
+	return !run.Status.Phase.Finished() && !stopped || run.Status.Storing
 }
 
 // packs holds the imports as the status had them before this pass, and as they are now.
@@ -33,8 +41,9 @@ type packs struct{ recorded, now []v1alpha1.Import }
 
 // schedule is pure. It removes a run that has succeeded only if asked to train it again. It cancels one by suspending it
 // first, which lets the run's own reconciler record an outcome that has only just come in.
-func schedule(spec *v1alpha1.BenchmarkSpec, plan *sweep.Plan, runs results.Runs, imports packs) changes {
+func schedule(spec *v1alpha1.BenchmarkSpec, plan *sweep.Plan, runs results.Runs, imports packs, now time.Time) changes {
 	var c changes
+	c.outage, c.avoid = trouble(runs, now)
 	free := int(spec.Parallelism)
 	for _, run := range runs {
 		if holdsSlot(run) {
@@ -45,7 +54,7 @@ func schedule(spec *v1alpha1.BenchmarkSpec, plan *sweep.Plan, runs results.Runs,
 		}
 	}
 	takeSlot := func(planned *sweep.Run) bool {
-		if spec.Suspend || free <= 0 || !isPacked(imports.now, planned.Settings.Data.Regime) {
+		if spec.Suspend || free <= 0 || c.outage != nil || !isPacked(imports.now, planned.Settings.Data.Regime) {
 			return false
 		}
 		free, c.busy = free-1, true
@@ -78,12 +87,29 @@ func schedule(spec *v1alpha1.BenchmarkSpec, plan *sweep.Plan, runs results.Runs,
 		want.Model = planned.Model
 		if !run.Status.Phase.Finished() {
 			want.Execution, want.Suspend = spec.Execution, spec.Suspend || !holdsSlot(run) && !takeSlot(planned)
+		} else if run.Status.Storing {
+			want.Suspend = spec.Suspend
 		}
 		if moved || want.Model != run.Spec.Model || want.Suspend != run.Spec.Suspend {
 			c.update = append(c.update, update{run, want})
 		}
 	}
 	return c
+}
+
+// trouble sums up what the runs have met that was not their fault.
+func trouble(runs results.Runs, now time.Time) (outage *v1alpha1.Setback, avoid []v1alpha1.AvoidedNode) {
+	var troubled []*v1alpha1.PGMRun
+	for _, run := range runs {
+		if run.Status.LastSetback != nil {
+			troubled = append(troubled, run)
+		}
+	}
+	slices.SortFunc(troubled, func(a, b *v1alpha1.PGMRun) int { return strings.Compare(a.Name, b.Name) })
+	for _, run := range troubled {
+		avoid = append(avoid, run.Status.AvoidedNodes...)
+	}
+	return policy.Outage(troubled), policy.StillAvoided(avoid, now)
 }
 
 // replace stops and removes a run. A later pass makes it anew.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/results"
@@ -38,7 +39,7 @@ func TestSchedule(t *testing.T) {
 			runs[run.Name] = run
 		}
 		benchmark := specs.Benchmark(t, base+c.spec)
-		changes := schedule(&benchmark.Spec, testkit.Must(sweep.Expand(benchmark))(t), runs, packs{})
+		changes := schedule(&benchmark.Spec, testkit.Must(sweep.Expand(benchmark))(t), runs, packs{}, time.Now())
 
 		var got []string
 		for _, run := range changes.create {

@@ -9,7 +9,9 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
@@ -24,11 +26,10 @@ import (
 
 // Config holds the operator's own settings.
 type Config struct {
-	Images jobs.Images
+	jobs.Platform
+	jobs.Timing
 	// Namespace, if set, is the only one that the operator watches.
 	Namespace string
-	// ProbeInterval is the time between reads of a running pod's progress.
-	ProbeInterval time.Duration
 }
 
 // NewManager makes a manager with both reconcilers. It sets the options' scheme, cache and client.
@@ -52,15 +53,26 @@ func NewManager(ctx context.Context, api *rest.Config, options ctrl.Options, con
 	if err != nil {
 		return nil, err
 	}
+	if config.AssignsUsers, err = isOpenShift(manager.GetRESTMapper()); err != nil {
+		return nil, err
+	}
 	shared := reconciler{
-		client: manager.GetClient(), events: manager.GetEventRecorder("pgmbench"), images: config.Images,
-		driver: jobs.NewDriver(manager.GetClient(), core, config.ProbeInterval),
+		client: manager.GetClient(), events: manager.GetEventRecorder("pgmbench"), platform: config.Platform,
+		driver: jobs.NewDriver(manager.GetClient(), core, config.Timing),
 	}
 	return manager, errors.Join(
 		jobs.IndexPods(ctx, manager.GetFieldIndexer()),
 		(&benchmarkReconciler{reconciler: shared}).setUp(ctx, manager),
 		(&runReconciler{shared}).setUp(manager),
 	)
+}
+
+func isOpenShift(kinds meta.RESTMapper) (bool, error) {
+	_, err := kinds.RESTMapping(schema.GroupKind{Group: "security.openshift.io", Kind: "SecurityContextConstraints"})
+	if meta.IsNoMatchError(err) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // enqueueLabelled queues, after a delay, the object that a label names, if the child also has the label needed.

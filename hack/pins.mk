@@ -11,6 +11,7 @@ PACKAGES_pytorch := pytorch-cpu=$(LIBTORCH_VERSION) $(PACKAGES_libtorch) python=
 PACKAGES_kubernetes := kubernetes-server=1.34.3 kubernetes-client=1.34.3
 PACKAGES_node := runc=1.4.1 cni-plugins=1.3.0
 PACKAGES_s3 := seaweedfs=4.18
+PACKAGES_helm := kubernetes-helm=4.2
 PACKAGES_lint := golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 python=3.11
 
 # $(call conda,NAME) is the prerequisite that installs .tools/NAME, as the target install-NAME does.
@@ -28,7 +29,7 @@ $(call conda,$(1)):
 		|| { tail -n 30 $(TOOLS)/$(1).log >&2; exit 1; }
 	@touch $$@
 endef
-$(foreach name,libtorch libtorch-cuda pytorch kubernetes node s3 lint,$(eval $(call conda_rule,$(name))))
+$(foreach name,libtorch libtorch-cuda pytorch kubernetes node s3 helm lint,$(eval $(call conda_rule,$(name))))
 
 # $(call gotool,NAME) is the prerequisite that builds the tools of hack/tools/NAME into .tools/NAME.
 gotool = $(TOOLS)/$(1)/.built

@@ -1,7 +1,7 @@
 # The trainer. Build it from the root of the checkout, with LIBTORCH=libtorch for the CPU or libtorch-cuda for GPUs.
-ARG GO_IMAGE=golang:1.26-bookworm
-ARG MICROMAMBA_IMAGE=mambaorg/micromamba:2.3.3
-ARG BASE_IMAGE=debian:bookworm-slim
+ARG GO_IMAGE=docker.io/library/golang:1.26-bookworm
+ARG MICROMAMBA_IMAGE=docker.io/mambaorg/micromamba:2.3.3
+ARG BASE_IMAGE=docker.io/library/debian:bookworm-slim
 
 FROM ${MICROMAMBA_IMAGE} AS micromamba
 

@@ -5,8 +5,8 @@ import corev1 "k8s.io/api/core/v1"
 // Execution says where and how runs are carried out. But for pod.trainerImage, none of it decides a result, so a change
 // reruns nothing that succeeded. It does reach the runs that are waiting or have failed.
 type Execution struct {
-	// retries is how often a crashed run is tried again. Preemption and eviction spend none, and an error that would
-	// only repeat is not retried.
+	// retries is how often a crashed run is tried again. Preemption, a faulty node and storage that is away spend
+	// none, and an error that would only repeat is not retried.
 	// +kubebuilder:default=2
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100
@@ -32,20 +32,20 @@ type Storage struct {
 	// +optional
 	ClaimName ObjectName `json:"claimName,omitempty"`
 
-	// url is s3://BUCKET/PREFIX. Its query may set region, endpoint and use_path_style.
+	// url is gs://BUCKET/PREFIX or s3://BUCKET/PREFIX. The query of the latter may set region, endpoint and use_path_style.
 	// +kubebuilder:validation:MaxLength=1024
-	// +kubebuilder:validation:Pattern=`^s3://[^/?@\s]+([/?]\S*)?$`
+	// +kubebuilder:validation:Pattern=`^(s3|gs)://[^/?@\s]+([/?]\S*)?$`
 	// +optional
 	URL string `json:"url,omitempty"`
 
-	// secretName is a Secret whose keys become variables of the pod, such as AWS_ACCESS_KEY_ID.
+	// secretName is a Secret whose keys become variables of the pod, such as AWS_ACCESS_KEY_ID or GOOGLE_CREDENTIALS.
 	// +optional
 	SecretName ObjectName `json:"secretName,omitempty"`
 }
 
 // Pod places the training pods. No field grants more than the restricted Pod Security Standard does.
 type Pod struct {
-	// gpus is the number of GPUs for a run. 0 trains on the CPU. The built-in models use one.
+	// gpus is the number of GPUs for a run. 0 trains on the CPU. A built-in model asks for at most one.
 	// +kubebuilder:default=1
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=16
@@ -73,6 +73,10 @@ type Pod struct {
 	// +optional
 	NodeSelector Labels `json:"nodeSelector,omitempty"`
 
+	// affinity is the pods' affinity. The nodes that a run avoids are added to it.
+	// +optional
+	Affinity *corev1.Affinity `json:"affinity,omitempty"`
+
 	// tolerations let the pods run on tainted nodes.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
@@ -91,13 +95,15 @@ type Pod struct {
 	// +optional
 	ServiceAccountName ObjectName `json:"serviceAccountName,omitempty"`
 
-	// runAsUser is the pods' user ID, for claims that belong to one. Unset, it is 65532.
+	// runAsUser is the pods' user ID, for claims that belong to one. Unset, it is 65532, or on OpenShift the
+	// one that the namespace is given.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	RunAsUser *int64 `json:"runAsUser,omitempty"`
 
-	// fsGroup is the group that is given access to writable claims. Unset, it is the same as runAsUser.
+	// fsGroup makes Kubernetes give this group every file of the claims that a pod writes. Unset, only an empty claim is
+	// given to the pods' group.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647
 	// +optional

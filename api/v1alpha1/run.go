@@ -18,6 +18,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name=Test,type=number,JSONPath=`.status.result.test.accuracy`
 // +kubebuilder:printcolumn:name=Time-Left,type=string,JSONPath=`.status.progress.timeLeft`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name=Retries,type=integer,JSONPath=`.status.retries`,priority=1
+// +kubebuilder:printcolumn:name=Restarts,type=integer,JSONPath=`.status.restarts`,priority=1
 // +kubebuilder:printcolumn:name=Data,type=string,JSONPath=`.status.result.dataFingerprint`,priority=1
 // +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="metadata.name may have at most 63 characters"
@@ -61,6 +63,12 @@ type RunSpec struct {
 	// +optional
 	Rerun *metav1.Time `json:"rerun,omitempty"`
 
+	// avoidNodes are those that had failed the benchmark's other runs when this one was made. The benchmark sets it.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	AvoidNodes []AvoidedNode `json:"avoidNodes,omitempty"`
+
 	// suspend stops the run's pod. The benchmark sets it.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
@@ -99,22 +107,28 @@ type RunData struct {
 	Puzzles `json:",inline"`
 }
 
-// RunStatus holds progress, and then the result. It never changes after Succeeded or Failed.
+// RunStatus holds progress, and then the result. Its phase and result never change after Succeeded or Failed.
 type RunStatus struct {
 	State `json:",inline"`
 
 	// progress is what the trainer last logged; after success, the last epoch and the validation accuracy of the result.
 	// +optional
 	Progress *Progress `json:"progress,omitempty"`
-	// restarts counts the Jobs that were replaced because their outcome could not be read.
-	// +optional
-	Restarts int `json:"restarts,omitempty"`
+
+	Attempts `json:",inline"`
+
 	// completionTime is when the outcome was recorded.
 	// +optional
 	CompletionTime *metav1.Time `json:"completionTime,omitempty"`
 	// result is set after success.
 	// +optional
 	Result *RunResult `json:"result,omitempty"`
+	// storing says that the run has its result, and that its pod still waits for the storage to take its files.
+	// +optional
+	Storing bool `json:"storing,omitempty"`
+	// log is the end of a failed run's log: at most 200 lines and 16 KiB.
+	// +optional
+	Log string `json:"log,omitempty"`
 }
 
 // Progress says how far training has come.

@@ -81,7 +81,7 @@ type BenchmarkStatus struct {
 
 // RunCounts counts runs by phase.
 type RunCounts struct {
-	// total is the sum of the others.
+	// total is the sum of the four phases.
 	Total int `json:"total"`
 	// pending runs wait for a slot, a node or an image, or are suspended.
 	Pending int `json:"pending"`
@@ -91,6 +91,12 @@ type RunCounts struct {
 	Succeeded int `json:"succeeded"`
 	// failed runs will not be tried again unless you ask. Those with an outdated result count here.
 	Failed int `json:"failed"`
+	// retries is the sum of the runs' new starts after a crash.
+	// +optional
+	Retries int `json:"retries,omitempty"`
+	// restarts is the sum of their new starts that cost no retry.
+	// +optional
+	Restarts int `json:"restarts,omitempty"`
 }
 
 // Import is the state of one regime's packing.
@@ -104,9 +110,9 @@ type Import struct {
 	// message gives progress, or the cause of a failure.
 	// +optional
 	Message string `json:"message,omitempty"`
-	// restarts counts the Jobs that were replaced because their outcome could not be read.
-	// +optional
-	Restarts int `json:"restarts,omitempty"`
+
+	Attempts `json:",inline"`
+
 	// pack is the folder that holds the packed data, as a pod sees it. Every run of this regime reads it.
 	// +optional
 	Pack string `json:"pack,omitempty"`

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -36,6 +37,7 @@ func main() {
 
 func run() error {
 	var config controllers.Config
+	config.Architecture = runtime.GOARCH // all three images are built together
 	options := ctrl.Options{
 		LeaderElectionID: "pgmbench", LeaderElectionReleaseOnCancel: true,
 		Metrics: server.Options{SecureServing: true, FilterProvider: filters.WithAuthenticationAndAuthorization},
@@ -43,11 +45,13 @@ func run() error {
 	image := func(value *string, name, variable, repository, usage string) {
 		flag.StringVar(value, name, cmp.Or(os.Getenv(variable), "localhost/"+repository+":"+version.Version), usage+" ($"+variable+")")
 	}
-	image(&config.Images.Tools, "tools-image", "TOOLS_IMAGE", "pgmbench", "the image that holds pgm: the operator's own")
-	image(&config.Images.TrainerCPU, "trainer-image", "TRAINER_IMAGE", "pgmbench-trainer", "the trainer for runs without a GPU")
-	image(&config.Images.TrainerGPU, "cuda-trainer-image", "CUDA_TRAINER_IMAGE", "pgmbench-trainer-cuda", "the trainer for runs with a GPU")
+	image(&config.ToolsImage, "tools-image", "TOOLS_IMAGE", "pgmbench", "the image that holds pgm: the operator's own")
+	image(&config.CPUImage, "trainer-image", "TRAINER_IMAGE", "pgmbench-trainer", "the trainer for runs without a GPU")
+	image(&config.GPUImage, "cuda-trainer-image", "CUDA_TRAINER_IMAGE", "pgmbench-trainer-cuda", "the trainer for runs with a GPU")
 	flag.StringVar(&config.Namespace, "namespace", "", "watch only this namespace")
 	flag.DurationVar(&config.ProbeInterval, "progress-interval", 15*time.Second, "the time between reads of a run's progress")
+	flag.DurationVar(&config.NodeTimeout, "node-timeout", 5*time.Minute, "how long a node may be NotReady before its runs start elsewhere")
+	flag.DurationVar(&config.ProgressTimeout, "progress-timeout", 30*time.Minute, "the least time without progress after which a pod is restarted")
 	flag.BoolVar(&options.LeaderElection, "leader-elect", false, "work only while holding the lease")
 	flag.StringVar(&options.LeaderElectionNamespace, "leader-election-namespace", "", "the lease's namespace, outside a pod")
 	flag.StringVar(&options.Metrics.BindAddress, "metrics-bind-address", "0", "where to serve metrics over HTTPS, or 0 for nowhere")

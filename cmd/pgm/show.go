@@ -113,7 +113,11 @@ func inOfficialFile(path string) (picture.Sheet, error) {
 }
 
 func (s *selection) inPack(dir string) (picture.Sheet, error) {
-	data, err := pack.Open(pack.Resolve(dir), nil)
+	dir, err := pack.Resolve(dir)
+	if err != nil {
+		return picture.Sheet{}, err
+	}
+	data, err := pack.Open(dir, nil)
 	if err != nil {
 		return picture.Sheet{}, err
 	}

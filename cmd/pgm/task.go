@@ -5,24 +5,25 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/cli"
 	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/dataset"
 	"pgmbench.io/pgmbench/internal/dataset/importer"
 	"pgmbench.io/pgmbench/internal/puzzle"
 	"pgmbench.io/pgmbench/internal/storage"
+	"pgmbench.io/pgmbench/internal/volume"
 )
 
 func taskCommand() *cobra.Command {
 	c := &cobra.Command{Use: "task", Short: "Give your own model its puzzles, and take its progress and its answers"}
 	c.AddCommand(infoCommand(), streamCommand(), progressCommand(), taskReportCommand(),
-		operatorStep("setup", "Check the storage, and install pgm for a user's image", setUp),
+		operatorStep("setup", "Make the run's folder; for a user's image, check the storage and install pgm", setUp),
 		operatorStep("import", "Pack the task's imported data", packData))
 	return c
 }
@@ -42,10 +43,12 @@ func withTask(use, short string, run func(*cobra.Command, *contract.Task) error)
 func withData(use, short string, run func(*cobra.Command, *contract.Task, *dataset.Dataset) error) *cobra.Command {
 	return withTask(use, short, func(c *cobra.Command, task *contract.Task) error {
 		data, err := task.OpenData()
-		if err != nil {
-			return cli.Exit(task.Conclude(contract.Outcome{}, err))
+		if err == nil {
+			if err = run(c, task, data); !volume.IsAway(err) {
+				return err
+			}
 		}
-		return run(c, task, data)
+		return cli.Exit(task.Conclude(contract.Outcome{}, err))
 	})
 }
 
@@ -59,8 +62,11 @@ func operatorStep(use, short string, run func(context.Context, *contract.Task) (
 }
 
 func setUp(ctx context.Context, task *contract.Task) (contract.Outcome, error) {
-	err := storage.Prepare(ctx, task)
-	if err == nil {
+	err := storage.RenewFolder(task)
+	if err != nil || task.Image == "" {
+		return contract.Outcome{}, err
+	}
+	if err = storage.Prepare(ctx, task); err == nil {
 		err = installSelf()
 	}
 	return contract.Outcome{}, err
@@ -89,7 +95,7 @@ func packData(ctx context.Context, task *contract.Task) (contract.Outcome, error
 			contract.Progress{Done: p.Share()}.Report()
 		}
 	})
-	if err == nil {
+	if err = storage.ExplainPermission(filepath.Dir(filepath.Dir(task.PackedPath)), err); err == nil {
 		task.SourcePath, task.PackedPath = packed.Dir, ""
 		_, err = task.OpenData() // too few puzzles fail here, before any GPU is taken
 	}
@@ -155,17 +161,12 @@ func progressCommand() *cobra.Command {
 func taskReportCommand() *cobra.Command {
 	return withData("report", "Score the answers on standard input, as JSON, and report the result", func(c *cobra.Command, task *contract.Task, data *dataset.Dataset) error {
 		result, curve, err := contract.ScoreAnswers(c.InOrStdin(), task, data)
-		if err == nil {
-			err = keep(c.Context(), task, result, curve)
+		if err != nil {
+			return cli.Exit(task.Conclude(contract.Outcome{}, err))
 		}
-		return cli.Exit(task.Conclude(contract.Outcome{Result: result}, err))
+		write := func(ctx context.Context, store *storage.Store) error {
+			return store.WriteResult(ctx, task, result, curve)
+		}
+		return cli.Exit(task.Conclude(storage.Keep(c.Context(), task, result, write), nil))
 	})
-}
-
-func keep(ctx context.Context, task *contract.Task, result *contract.Result, curve []v1alpha1.CurvePoint) error {
-	store, err := storage.Open(ctx, task)
-	if store == nil {
-		return err
-	}
-	return errors.Join(store.WriteResult(ctx, task, result, curve), store.Close())
 }

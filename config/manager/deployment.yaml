@@ -14,6 +14,7 @@ spec:
         app.kubernetes.io/name: pgmbench
     spec:
       serviceAccountName: pgmbench
+      nodeSelector: {kubernetes.io/os: linux, kubernetes.io/arch: amd64}
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}

@@ -15,6 +15,7 @@ rules:
   resources:
   - pods
   verbs:
+  - delete
   - list
   - watch
 - apiGroups:
@@ -40,6 +41,12 @@ rules:
   verbs:
   - create
   - patch
+- apiGroups:
+  - kueue.x-k8s.io
+  resources:
+  - workloads
+  verbs:
+  - list
 - apiGroups:
   - pgmbench.io
   resources:

@@ -5,7 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"path"
 	"slices"
+	"strings"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -13,11 +16,12 @@ import (
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/contract"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/internal/sweep"
 )
 
 const (
-	// MainContainer does the work, and setupContainer gives a user's own image the pgm binary.
+	// MainContainer does the work, and setupContainer makes its folder and gives a user's own image the pgm binary.
 	MainContainer  = "trainer"
 	setupContainer = "setup"
 
@@ -25,62 +29,105 @@ const (
 	QueueLabel = "kueue.x-k8s.io/queue-name"
 	// ownerLabel holds the UID of the run or benchmark, so that a pod is traced to it after its Job has gone.
 	ownerLabel = "pgmbench.io/owner-uid"
-	// SpecAnnotation holds a hash of the Job as it was built. The Job itself is never compared: Kueue edits it.
-	SpecAnnotation = "pgmbench.io/spec-hash"
+
+	// A Job is never compared, as Kueue edits it. These hold a hash of the Job as it was first built, a hash of the user's
+	// part in that, and the nodes that it avoids.
+	specAnnotation      = "pgmbench.io/spec-hash"
+	executionAnnotation = "pgmbench.io/execution-hash"
+	avoidedAnnotation   = "pgmbench.io/avoided-nodes"
 
 	toolsBinary     = "/pgm"
 	installedBinary = "/pgmbench/bin/pgm"
 )
 
-// Images are the operator's defaults.
-type Images struct {
-	// Tools holds the pgm binary. It is the operator's own image.
-	Tools                  string
-	TrainerCPU, TrainerGPU string
+// Platform is what a Job depends on besides its run: the operator's images, and the kind of cluster.
+type Platform struct {
+	// ToolsImage holds the pgm binary. It is the operator's own image.
+	ToolsImage, CPUImage, GPUImage string
+	// Architecture is that of those images.
+	Architecture string
+	// AssignsUsers says that the cluster gives each pod its user and group, and refuses others, as OpenShift does.
+	AssignsUsers bool
 }
 
-// ForRun builds the Job that trains a run.
-func ForRun(run *v1alpha1.PGMRun, images Images) *batchv1.Job {
-	model := run.Spec.Settings.Implementation
-	writable := claimsOf(run.Spec.Storage)
-	var pod corev1.PodSpec
-	if model.Image == "" {
-		pod = podSpec(run, writable, "")
-		main := &pod.Containers[0]
-		main.Image, main.Args = cmp.Or(run.Spec.Pod.TrainerImage, images.trainer(run)), []string{"train"}
-	} else {
-		pod = podSpec(run, writable, installedBinary)
-		main := &pod.Containers[0]
-		addScratch(&pod, "pgm", "/pgmbench/bin", corev1.StorageMediumDefault)
+// Training is the work of a run.
+func (p Platform) Training(run *v1alpha1.PGMRun, now time.Time) Work {
+	model, task := run.Spec.Settings.Implementation, contract.NewTask(run, claimPath)
+	var claim v1alpha1.ObjectName
+	if run.Spec.Storage != nil {
+		claim = run.Spec.Storage.ClaimName
+	}
+	binary := ""
+	if model.Image != "" {
+		binary = installedBinary
+	}
+	pod := p.podSpec(run, task, claim, binary)
+	if model.Image != "" {
+		addScratch(&pod, "pgm", path.Dir(installedBinary), corev1.StorageMediumDefault)
 		addScratch(&pod, "shm", "/dev/shm", corev1.StorageMediumMemory) // PyTorch's loaders need more than the default 64 MB
+	}
+	main := &pod.Containers[0]
+	if model.Image != "" || claim != "" {
 		setup := *main.DeepCopy()
-		setup.Name, setup.Image, setup.Command = setupContainer, images.Tools, []string{toolsBinary, "task", "setup"}
-		setup.Resources = resources(&run.Spec.Pod, false)
+		setup.Name, setup.Image, setup.Command = setupContainer, p.ToolsImage, []string{toolsBinary, "task", "setup"}
+		setup.Resources = resources(&run.Spec.Pod, 0)
 		pod.InitContainers = []corev1.Container{setup}
-		main.Image, main.Command, main.Args = model.Image, literals(model.Command), literals(model.Args)
+	}
+	if claim != "" {
+		confine(main, claim, task.StoragePrefix)
+	}
+	if main.Image, main.Command, main.Args = model.Image, literals(model.Command), literals(model.Args); model.Image == "" {
+		main.Image, main.Args = cmp.Or(run.Spec.Pod.TrainerImage, p.trainerImage(task)), []string{"train"}
 	}
 	pod.ActiveDeadlineSeconds = run.Spec.Pod.ActiveDeadlineSeconds // the Job's own would count time in a queue
-	return job(run, metav1.NewControllerRef(run, v1alpha1.RunKind), v1alpha1.RunLabel, pod)
+
+	w := p.work(run, metav1.NewControllerRef(run, v1alpha1.RunKind), v1alpha1.RunLabel, pod, now)
+	w.edited, w.alwaysLogs = run.Generation > max(1, run.Status.ObservedGeneration), model.Image == ""
+	return w
 }
 
-// ForImport builds the Job that packs a regime. It takes no GPU.
-func ForImport(benchmark *v1alpha1.PGMBenchmark, packing *sweep.Run, images Images) *batchv1.Job {
+// Packing is the work of an import. It takes no GPU.
+func (p Platform) Packing(benchmark *v1alpha1.PGMBenchmark, packing *sweep.Run, record v1alpha1.Attempts, now time.Time) Work {
 	run := packing.Object(benchmark)
-	run.Spec.Storage = nil
-	pod := podSpec(run, []v1alpha1.ObjectName{contract.PackedClaim(run.Spec.Settings.Data.Imported)}, "")
+	run.Spec.Storage, run.Spec.Suspend, run.Status.Attempts = nil, benchmark.Spec.Suspend, record
+	pod := p.podSpec(run, contract.NewTask(run, claimPath), contract.PackedClaim(run.Spec.Settings.Data.Imported), "")
 	main := &pod.Containers[0]
-	main.Image, main.Command, main.Resources = images.Tools, []string{toolsBinary, "task", "import"}, resources(&run.Spec.Pod, false)
-	return job(run, metav1.NewControllerRef(benchmark, v1alpha1.BenchmarkKind), v1alpha1.ImportLabel, pod)
+	main.Image, main.Command, main.Resources = p.ToolsImage, []string{toolsBinary, "task", "import"}, resources(&run.Spec.Pod, 0)
+
+	w := p.work(run, metav1.NewControllerRef(benchmark, v1alpha1.BenchmarkKind), v1alpha1.ImportLabel, pod, now)
+	w.edited = benchmark.Generation != benchmark.Status.ObservedGeneration
+	return w
 }
 
-func (i Images) trainer(run *v1alpha1.PGMRun) string {
-	if gpus(&run.Spec.Pod) > 0 {
-		return i.TrainerGPU
+func (p Platform) trainerImage(task *contract.Task) string {
+	if task.GPUs > 0 {
+		return p.GPUImage
 	}
-	return i.TrainerCPU
+	return p.CPUImage
 }
 
-func job(run *v1alpha1.PGMRun, owner *metav1.OwnerReference, nameLabel string, pod corev1.PodSpec) *batchv1.Job {
+// work builds the Job, and then changes it for what has happened to the run so far.
+func (p Platform) work(run *v1alpha1.PGMRun, owner *metav1.OwnerReference, nameLabel string, pod corev1.PodSpec, now time.Time) Work {
+	w := Work{suspend: run.Spec.Suspend, attempts: run.Status.Attempts, allowance: policy.AllowanceOf(&run.Spec)}
+	w.avoided = policy.StillAvoided(slices.Concat(w.attempts.AvoidedNodes, run.Spec.AvoidNodes), now)
+	w.Want = job(run, owner, nameLabel, pod, w.allowance)
+
+	spec := &w.Want.Spec.Template.Spec
+	w.Want.Spec.BackoffLimit = new(int32(max(0, w.allowance.Retries-w.attempts.Retries)))
+	var names []string
+	for _, node := range w.avoided {
+		names = append(names, node.Name)
+	}
+	if spec.Affinity = avoiding(spec.Affinity, names); len(names) > 0 {
+		w.Want.Annotations[avoidedAnnotation] = strings.Join(names, " ")
+	}
+	if security := spec.SecurityContext; w.attempts.Setbacks[policy.EmptyClaim] > 0 && !p.AssignsUsers {
+		security.FSGroup = cmp.Or(security.FSGroup, security.RunAsGroup, new(int64(defaultUser)))
+	}
+	return w
+}
+
+func job(run *v1alpha1.PGMRun, owner *metav1.OwnerReference, nameLabel string, pod corev1.PodSpec, allowance policy.Allowance) *batchv1.Job {
 	labels := plain(run.Spec.Pod.Labels)
 	labels[v1alpha1.BenchmarkLabel], labels[nameLabel], labels[ownerLabel] = run.Labels[v1alpha1.BenchmarkLabel], run.Name, string(owner.UID)
 	j := &batchv1.Job{
@@ -89,11 +136,10 @@ func job(run *v1alpha1.PGMRun, owner *metav1.OwnerReference, nameLabel string, p
 			Labels: maps.Clone(labels), Annotations: plain(run.Spec.Pod.Annotations),
 		},
 		Spec: batchv1.JobSpec{
-			BackoffLimit:         run.Spec.Retries,
 			PodFailurePolicy:     failurePolicy(&pod),
 			PodReplacementPolicy: new(batchv1.Failed),
 			Template: corev1.PodTemplateSpec{
-				ObjectMeta: metav1.ObjectMeta{Labels: labels, Annotations: run.Spec.Pod.Annotations},
+				ObjectMeta: metav1.ObjectMeta{Labels: labels, Annotations: podAnnotations(&run.Spec.Pod, allowance.Resumes)},
 				Spec:       pod,
 			},
 		},
@@ -101,26 +147,31 @@ func job(run *v1alpha1.PGMRun, owner *metav1.OwnerReference, nameLabel string, p
 	if queue := run.Spec.Pod.QueueName; queue != "" {
 		j.Labels[QueueLabel], j.Spec.Suspend = queue, new(true)
 	}
-	text, _ := json.Marshal(j) // an API type always can be written
-	j.Annotations[SpecAnnotation] = sweep.Hash(string(text))
+	j.Annotations[specAnnotation], j.Annotations[executionAnnotation] = hash(j), hash(run.Spec.Execution)
 	return j.DeepCopy()
 }
 
-// failurePolicy spends retries only on crashes. The first rule that matches wins.
+func hash(value any) string {
+	text, _ := json.Marshal(value) // an API type always can be written
+	return sweep.Hash(string(text))
+}
+
+// failurePolicy lets the Job itself start again after a crash or an interruption, so that it keeps its place in a queue.
+// After the other endings it must make no pod, as the operator decides. The first rule that matches wins.
 func failurePolicy(pod *corev1.PodSpec) *batchv1.PodFailurePolicy {
+	onExit := func(action batchv1.PodFailurePolicyAction, container string, codes ...int32) batchv1.PodFailurePolicyRule {
+		return batchv1.PodFailurePolicyRule{Action: action, OnExitCodes: &batchv1.PodFailurePolicyOnExitCodesRequirement{
+			ContainerName: &container, Operator: batchv1.PodFailurePolicyOnExitCodesOpIn, Values: codes,
+		}}
+	}
 	rules := []batchv1.PodFailurePolicyRule{{
 		Action:          batchv1.PodFailurePolicyActionIgnore,
 		OnPodConditions: []batchv1.PodFailurePolicyOnPodConditionsPattern{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue}},
 	}}
-	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
-		onExit := func(code int32, action batchv1.PodFailurePolicyAction) batchv1.PodFailurePolicyRule {
-			return batchv1.PodFailurePolicyRule{Action: action, OnExitCodes: &batchv1.PodFailurePolicyOnExitCodesRequirement{
-				ContainerName: &container.Name, Operator: batchv1.PodFailurePolicyOnExitCodesOpIn, Values: []int32{code},
-			}}
-		}
+	for _, c := range slices.Concat(pod.InitContainers, pod.Containers) {
 		rules = append(rules,
-			onExit(contract.ExitInterrupted, batchv1.PodFailurePolicyActionIgnore),
-			onExit(contract.ExitPermanent, batchv1.PodFailurePolicyActionFailJob))
+			onExit(batchv1.PodFailurePolicyActionIgnore, c.Name, policy.ExitInterrupted),
+			onExit(batchv1.PodFailurePolicyActionFailJob, c.Name, policy.ExitPermanent, policy.ExitNodeFault, policy.ExitServiceAway))
 	}
 	return &batchv1.PodFailurePolicy{Rules: rules}
 }

@@ -2,8 +2,8 @@ package jobs
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -12,163 +12,143 @@ import (
 	"k8s.io/utils/ptr"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
-	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/health"
+	"pgmbench.io/pgmbench/internal/policy"
 )
-
-const (
-	// maxRestarts bounds the reruns of work whose outcome keeps getting lost.
-	maxRestarts = 5
-	// settleTime is how long a pod may outlive its trainer before a sidecar is to blame. It is less than the 10 s that
-	// a Job waits before its first retry.
-	settleTime = 8 * time.Second
-)
-
-// Reasons for waits that are no fault.
-const (
-	ReasonQueued   = "Queued"
-	ReasonStopping = "Stopping"
-)
-
-// Work is a Job that should be seen through.
-type Work struct {
-	Want    *batchv1.Job
-	Suspend bool
-	// Restarts is how often Step.Restarted has been true.
-	Restarts int
-}
-
-// seen is what exists under the work's name. Any of it may belong to an earlier owner of that name.
-type seen struct {
-	job  *batchv1.Job
-	pods []corev1.Pod
-	now  time.Time
-}
-
-type action int
-
-const (
-	wait action = iota
-	create
-	remove
-)
-
-// Step is what became of the work in one pass.
-type Step struct {
-	health.Verdict
-	// Outcome is the termination message, if the phase is Succeeded, and ImageDigest names the image that wrote it.
-	Outcome, ImageDigest string
-	Restarted            bool
-	// Progress is the last that the pod logged, if it was read.
-	Progress *contract.Progress
-	// Recheck, if not 0, is when to look again although nothing has changed.
-	Recheck time.Duration
-
-	action  action
-	running *corev1.Pod
-	// silent is a Job or pod that is not getting anywhere, and only its events can say why.
-	silent metav1.Object
-}
-
-func pending(reason, message string) health.Verdict {
-	return health.Verdict{Phase: v1alpha1.Pending, Reason: reason, Message: contract.Tidy(message)}
-}
-
-var starting = pending(health.ReasonStarting, "starting")
 
 // decide is pure. An outcome is read before anything else, so no edit or deletion loses one.
-func decide(w Work, s seen) Step {
+func decide(w Work, o observation) Step {
 	owner := w.Want.Labels[ownerLabel]
-	for i := range s.pods {
-		if message, succeeded := success(&s.pods[i]); succeeded && s.pods[i].Labels[ownerLabel] == owner {
-			verdict := health.Verdict{Phase: v1alpha1.Succeeded, Reason: health.ReasonSucceeded}
-			return Step{Verdict: verdict, Outcome: message, ImageDigest: imageDigest(&s.pods[i])}
+	ours := o.job != nil && o.job.Labels[ownerLabel] == owner
+	for i := range o.pods {
+		// A pod that was given up may come back, but by then a later Job has the storage.
+		pod := &o.pods[i]
+		if message, succeeded := success(pod); succeeded && pod.Labels[ownerLabel] == owner && (!ours || metav1.IsControlledBy(pod, o.job)) {
+			return succeededIn(pod, message)
 		}
 	}
-	ours := s.job != nil && s.job.Labels[ownerLabel] == owner
-	anyLive := slices.ContainsFunc(s.pods, func(p corev1.Pod) bool { return isLive(&p) })
+	holdsGPU := func(pod corev1.Pod) bool { return isLive(&pod) && !o.isLost(&pod) }
 	stopping := pending(ReasonStopping, "waiting for the pod to stop")
-	switch {
-	case ours && s.job.DeletionTimestamp != nil, s.job == nil && anyLive:
-		return Step{Verdict: stopping}
-	case w.Suspend && ours:
-		return Step{Verdict: stopping, action: remove}
-	case w.Suspend:
+	switch next := policy.NextStart(w.attempts); {
+	case ours && o.job.DeletionTimestamp != nil, o.job == nil && slices.ContainsFunc(o.pods, holdsGPU):
+		return Step{Verdict: stopping, Recheck: overdue} // on a dead node, it never says that it has
+	case w.suspend && ours:
+		return Step{Verdict: stopping, action: deleteJob}
+	case w.suspend:
 		return Step{Verdict: health.Verdict{Phase: v1alpha1.Suspended, Reason: "Suspended", Message: "suspended"}}
-	case s.job == nil:
-		return Step{Verdict: starting, action: create}
+	case o.job == nil && o.now.Before(next):
+		return Step{Verdict: w.starting(), Recheck: next.Sub(o.now)}
+	case o.job == nil:
+		return Step{Verdict: w.starting(), action: createJob}
 	case !ours:
-		return Step{Verdict: pending("NameTaken", "waiting for another Job named "+s.job.Name+" to be deleted")}
+		return Step{Verdict: pending("NameTaken", "waiting for another Job named "+o.job.Name+" to be deleted")}
 	}
 
-	step := decideForJob(w, s)
+	step := decideForJob(w, o)
 	// A fix to the placement reaches work that is stuck or has failed. Work that runs is left alone.
-	if outdated := s.job.Annotations[SpecAnnotation] != w.Want.Annotations[SpecAnnotation]; outdated && step.Phase != v1alpha1.Running {
-		return Step{Verdict: starting, action: remove}
+	if step.Phase != v1alpha1.Running && w.isMoved(o.job) {
+		return w.replace("the benchmark's pod, storage or retries have changed")
 	}
 	return step
 }
 
-func decideForJob(w Work, s seen) Step {
-	live, last := attempts(s)
-	ended := endOf(s.job)
-	switch {
-	case last != nil && (last.final || ended != nil && ended.Type == batchv1.JobFailed && live == nil):
-		return Step{Verdict: last.Verdict}
+func succeededIn(pod *corev1.Pod, outcome string) Step {
+	verdict := health.Verdict{Phase: v1alpha1.Succeeded, Reason: health.ReasonSucceeded}
+	return Step{Verdict: verdict, Outcome: outcome, ImageDigest: imageDigest(pod), pod: pod}
+}
+
+// isMoved reports whether the user has edited what the Job was built from. A Job of release 0.1.0 does not say.
+func (w Work) isMoved(job *batchv1.Job) bool {
+	if built := job.Annotations[executionAnnotation]; built != "" {
+		return built != w.Want.Annotations[executionAnnotation]
+	}
+	return w.edited
+}
+
+func (w Work) replace(why string) Step {
+	return Step{Verdict: w.starting(), action: deleteJob, Replaced: why}
+}
+
+func decideForJob(w Work, o observation) Step {
+	if step, decided := afterSetback(w, o); decided {
+		return step
+	}
+	pods, ended := o.podsOfJob(), endOf(o.job)
+	if i := slices.IndexFunc(pods, isLive); i >= 0 {
+		return decideForPod(w, o, pods[i])
+	}
+	switch manager := ptr.Deref(o.job.Spec.ManagedBy, batchv1.JobControllerName); {
+	case manager != batchv1.JobControllerName:
+		return Step{Verdict: failed("RemoteJob", "the Job is run by "+manager+", so its pod and its result would be in another cluster: "+
+			"choose a queueName without MultiKueue, or install pgmbench in that cluster")}
 	case ended != nil && ended.Reason == batchv1.JobReasonDeadlineExceeded:
-		return Step{Verdict: health.Verdict{Phase: v1alpha1.Failed, Reason: deadlineExceeded, Message: "the Job ran past a deadline that was set on it"}}
-	case ended != nil && live == nil:
-		return restart(w.Restarts < maxRestarts, health.Verdict{Phase: v1alpha1.Failed, Reason: "OutcomeLost", Message: fmt.Sprintf(
-			"the Job ended (%s), but its pod was deleted before it could be read; that happened %d times", ended.Type, w.Restarts+1)})
-	case live == nil && ptr.Deref(s.job.Spec.Suspend, false):
-		return Step{Verdict: pending(ReasonQueued, "waiting for admission to the queue "+s.job.Labels[QueueLabel])}
-	case live == nil && last != nil:
-		return Step{Verdict: pending("Retrying", "retrying after: "+last.Message), silent: s.job}
-	case live == nil:
-		return Step{Verdict: starting, silent: s.job}
+		return Step{Verdict: failed(policy.PastDeadline, "the Job ran past a deadline that was set on it")}
+	case ended != nil && w.lastSetbackIn(o.job) != nil: // the Job has held against the run what the policy does not
+		return Step{Verdict: w.starting(), action: deleteJob}
+	case ended != nil:
+		lost := fmt.Sprintf("the Job ended (%s), but its pod was deleted before it could be read", ended.Type)
+		return w.count(o, nil, policy.Ending{Reason: policy.OutcomeLost, Message: lost})
+	case ptr.Deref(o.job.Spec.Suspend, false):
+		return Step{Verdict: queued(o.job, ""), unexplained: o.job}
 	}
-
-	running := health.Verdict{Phase: v1alpha1.Running, Reason: "Training", Message: "training"}
-	switch state := mainState(live); {
-	case state.Running != nil:
-		return Step{Verdict: running, running: live}
-	case state.Terminated == nil:
-		if reason, message := obstacle(live); message != "" {
-			return Step{Verdict: pending(asReason(reason), message)}
-		}
-		return Step{Verdict: starting, silent: live}
-	case live.DeletionTimestamp != nil || s.now.Sub(state.Terminated.FinishedAt.Time) < settleTime:
-		return Step{Verdict: running, Recheck: settleTime / 2}
-	}
-	// A sidecar keeps the pod alive, so the Job will never retry it.
-	if own := failureOf(live); own != nil {
-		return restart(w.Restarts < int(ptr.Deref(w.Want.Spec.BackoffLimit, 0)), own.Verdict)
-	}
-	return Step{Verdict: starting, action: remove}
+	return Step{Verdict: w.starting(), unexplained: o.job}
 }
 
-func restart(allowed bool, otherwise health.Verdict) Step {
-	if !allowed {
-		return Step{Verdict: otherwise}
+// decideForPod takes the Job's live pod.
+func decideForPod(w Work, o observation, pod *corev1.Pod) Step {
+	state := mainState(pod)
+	if lost := lostAt(pod, o.nodeTimeout); !lost.IsZero() {
+		verdict := pending(ReasonStopping, "waiting for the pod to stop")
+		if !silentSince(pod).IsZero() {
+			verdict = pending("NodeSilent", fmt.Sprintf("the node %s does not answer, so the run moves at %s", pod.Spec.NodeName, clock(lost)))
+		}
+		return Step{Verdict: verdict, Recheck: lost.Sub(o.now)}
 	}
-	return Step{Verdict: starting, action: remove, Restarted: true}
+	if state.Running != nil {
+		step := Step{Verdict: health.Verdict{Phase: v1alpha1.Running, Reason: "Training", Message: "training"}, pod: pod}
+		if o.now.Sub(state.Running.StartedAt.Time) >= gettingGoing {
+			step.Attempts = w.overcome()
+		}
+		return step
+	}
+	switch reason, message := obstacle(pod); {
+	case message == "":
+		return Step{Verdict: w.starting(), unexplained: pod}
+	case reason == corev1.PodReasonUnschedulable:
+		return w.unschedulable(o, message)
+	default:
+		return Step{Verdict: pending(asReason(reason), message)}
+	}
 }
 
-// attempts gives the Job's live pod and its last failure. Either may be nil.
-func attempts(s seen) (live *corev1.Pod, last *failure) {
-	for i := range s.pods {
-		pod := &s.pods[i]
-		if !metav1.IsControlledBy(pod, s.job) {
-			continue
+// unschedulable gives a node that the Job avoids another chance when its time is over, as no other has taken the pod.
+func (w Work) unschedulable(o observation, message string) (step Step) {
+	for _, name := range strings.Fields(o.job.Annotations[avoidedAnnotation]) {
+		i := slices.IndexFunc(w.avoided, func(node v1alpha1.AvoidedNode) bool { return node.Name == name })
+		if i < 0 {
+			return w.replace("no other node has taken the pod, so " + name + " gets another chance")
 		}
-		if isLive(pod) {
-			live = pod
-		}
-		if f := failureOf(pod); f != nil && (last == nil || f.final || !last.final && f.at.After(last.at)) {
-			last = f
-		}
+		// The last is the first to end.
+		node := w.avoided[i]
+		step.Recheck = node.Until.Sub(o.now)
+		message += fmt.Sprintf(" It avoids %s until %s, for %s.", name, clock(node.Until.Time), node.Reason)
 	}
-	return live, last
+	if last := w.attempts.LastSetback; last != nil && last.Fault == v1alpha1.NodeFault && !last.Overcome {
+		message += " Its last pod ended with: " + last.Message
+	}
+	step.Verdict = pending(corev1.PodReasonUnschedulable, message)
+	return step
+}
+
+// afterUpgrade replaces a Job that cannot start, if the operator would now build another. One that only waits its turn
+// keeps its place.
+func afterUpgrade(w Work, o observation, step Step) Step {
+	refused := step.Reason == "FailedCreate" && !strings.Contains(step.Message, "quota")
+	cannotStart := refused || step.Reason == reasonNoImage || step.Reason == "InvalidImageName"
+	if cannotStart && o.job.Annotations[specAnnotation] != w.Want.Annotations[specAnnotation] {
+		return w.replace("it cannot start, and the operator now builds another")
+	}
+	return step
 }
 
 // endOf gives the condition with which the Job ended, or nil.
@@ -181,18 +161,4 @@ func endOf(job *batchv1.Job) *batchv1.JobCondition {
 	return nil
 }
 
-// lingers reports whether a Job could still hold or take a GPU although its outcome has been recorded.
-func lingers(s seen, failed bool) bool {
-	live, _ := attempts(s)
-	return endOf(s.job) == nil && s.job.DeletionTimestamp == nil && (failed || live != nil)
-}
-
-var reasonPattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,63}$`)
-
-// asReason makes another component's reason fit for a condition.
-func asReason(reason string) string {
-	if reasonPattern.MatchString(reason) {
-		return reason
-	}
-	return "Waiting"
-}
+func clock(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -5,14 +5,15 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/util/cache"
+
+	"pgmbench.io/pgmbench/api/v1alpha1"
 )
 
 const (
-	// stallTime is more than the 10 s and 20 s that a Job waits after its first two preemptions.
+	// stallTime is what a Job may take beyond its back-off.
 	stallTime = 30 * time.Second
-	// stallTimeAfterCrash is more than a Job ever waits before a retry. Its replacement gets the retries back, so one that
-	// only waits must not be taken for stalled.
-	stallTimeAfterCrash = 11 * time.Minute
+	// A Job's back-off doubles with every pod that fails, also with those that it does not count.
+	firstBackOff, longestBackOff = 10 * time.Second, 10 * time.Minute
 )
 
 // stalls finds Jobs that the Job controller has stopped working on. That waits for good to see a pod that it made, if
@@ -22,18 +23,18 @@ type stalls struct{ firstSeen *cache.Expiring }
 func newStalls() stalls { return stalls{cache.NewExpiring()} }
 
 // isStalled takes a Job that has no live pod, and no event to say why.
-func (s stalls) isStalled(job *batchv1.Job, now time.Time) bool {
+func (s stalls) isStalled(job *batchv1.Job, record v1alpha1.Attempts, now time.Time) bool {
 	if status := &job.Status; status.StartTime == nil || status.Active+status.Succeeded > 0 {
 		return false
 	}
-	limit := stallTime
-	if job.Status.Failed > 0 {
-		limit = stallTimeAfterCrash
-	}
 	version := string(job.UID) + "/" + job.ResourceVersion
-	since, known := s.firstSeen.Get(version)
+	first, known := s.firstSeen.Get(version)
 	if !known {
 		s.firstSeen.Set(version, now, time.Hour)
+		return false
 	}
-	return known && now.Sub(since.(time.Time)) > limit
+	since := first.(time.Time)
+	// The record may have missed a pod. But a back-off is never longer than all before it and the first once more.
+	byCount, byAge := firstBackOff<<min(record.Retries+record.Restarts, 10)/2, since.Sub(job.CreationTimestamp.Time)+firstBackOff
+	return now.Sub(since) > stallTime+min(max(byCount, byAge), longestBackOff)
 }

@@ -11,6 +11,7 @@ import (
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/dataset"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/internal/puzzle"
 	"pgmbench.io/pgmbench/internal/score"
 	"pgmbench.io/pgmbench/internal/version"
@@ -71,7 +72,7 @@ func readAnswers(r io.Reader) (*answers, error) {
 // ScoreAnswers reads a model's answers as JSON, and scores them just as the built-in trainer does its own.
 func ScoreAnswers(r io.Reader, task *Task, data *dataset.Dataset) (*Result, []v1alpha1.CurvePoint, error) {
 	refuse := func(err error) (*Result, []v1alpha1.CurvePoint, error) {
-		return nil, nil, Permanent(ReasonBadResult, fmt.Errorf("the model's report is refused: %w", err))
+		return nil, nil, Because(policy.BadResult, fmt.Errorf("the model's report is refused: %w", err))
 	}
 	a, err := readAnswers(r)
 	if err == nil {

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/internal/puzzle"
 	"pgmbench.io/pgmbench/internal/score"
 	"pgmbench.io/pgmbench/internal/testkit"
@@ -51,10 +52,11 @@ func TestTheLargestOutcomesFitATerminationMessage(t *testing.T) {
 	}
 
 	task := &Task{OutcomePath: filepath.Join(t.TempDir(), "outcome")}
-	code := task.Conclude(Outcome{}, Permanent(ReasonBadData, errors.New("first "+strings.Repeat("<", 900)+" last")))
+	code := task.Conclude(Outcome{}, Because(policy.BadData, errors.New("first "+strings.Repeat("<", 900)+" last")))
 	text = testkit.Must(os.ReadFile(task.OutcomePath))(t)
-	reason, message := Explain(code, string(text))
-	if len(text) > MaxOutcomeBytes || code != ExitPermanent || reason != ReasonBadData || !strings.HasPrefix(message, "first") || !strings.HasSuffix(message, "last") {
+	ending := Explain(code, string(text))
+	reason, message := ending.Reason, ending.Message
+	if len(text) > MaxOutcomeBytes || code != policy.ExitPermanent || reason != policy.BadData || !strings.HasPrefix(message, "first") || !strings.HasSuffix(message, "last") {
 		t.Errorf("%d bytes, code %d, %s: %s", len(text), code, reason, message)
 	}
 }

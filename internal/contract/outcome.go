@@ -7,8 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
+
+	"pgmbench.io/pgmbench/internal/policy"
 )
 
 // Format is the version of Outcome. Every later release must read it, as storage holds outcomes.
@@ -26,13 +27,15 @@ type Outcome struct {
 	Result *Result `json:"result,omitempty"`
 	// FromStorage says that the result was found, and so is not the work of this pod's image.
 	FromStorage bool `json:"fromStorage,omitempty"`
+	// Storing says that the pod goes on, until the storage has taken the result's files.
+	Storing bool `json:"storing,omitempty"`
 
-	// Pack is the folder that an import came to, and Note what its user should know of it.
+	// Pack is the folder that an import came to. Note is what the user should know of a pack or a result.
 	Pack string `json:"pack,omitempty"`
 	Note string `json:"note,omitempty"`
 
 	Error string `json:"error,omitempty"`
-	// Reason is set if the error is permanent.
+	// Reason is one of policy's.
 	Reason string `json:"reason,omitempty"`
 }
 
@@ -98,10 +101,16 @@ func ParseOutcome(message string) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, fmt.Errorf("its result is cut off or malformed: %s", Tidy(err.Error()))
 	}
-	if o.Error, o.Note = Tidy(o.Error), Tidy(o.Note); !slices.Contains(reasons, o.Reason) {
+	if o.Error, o.Note = Tidy(o.Error), Tidy(o.Note); !policy.IsReportable(o.Reason) {
 		o.Reason = ""
 	}
 	return o, nil
+}
+
+// IsCutOff reports whether a message has the start of an outcome, but not its end.
+func IsCutOff(message string) bool {
+	_, err := ParseOutcome(message)
+	return err != nil && !errors.Is(err, ErrNoOutcome) && !errors.Is(err, ErrNewerFormat)
 }
 
 func (e *envelope) decodeResult() (result *Result, err error) {

@@ -21,6 +21,7 @@ import (
 	"pgmbench.io/pgmbench/internal/dataset"
 	"pgmbench.io/pgmbench/internal/dataset/importer"
 	"pgmbench.io/pgmbench/internal/dataset/pack"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/internal/puzzle"
 )
 
@@ -30,6 +31,7 @@ const (
 	MilliCPUsVariable = "PGM_MILLICPUS" // the CPU limit, or else the request
 	BinaryVariable    = "PGM_BIN"       // the path of pgm, for a user's own model
 	OutputVariable    = "PGM_OUTPUT"    // the run's folder, for a user's own model whose storage is a claim
+	AttemptVariable   = "PGM_ATTEMPT"   // tells this pod or process from the run's others
 )
 
 // Task is all that a trainer needs to know.
@@ -50,6 +52,8 @@ type Task struct {
 	StoragePrefix string `json:"storagePrefix,omitempty"`
 	// OutcomePath is the file that takes the Outcome.
 	OutcomePath string `json:"outcomePath"`
+	// Attempt has a variable of its own, as a Job cannot know its pods.
+	Attempt string `json:"-"`
 }
 
 // TaskFromEnvironment reads the task that the operator or pgm run set.
@@ -58,7 +62,7 @@ func TaskFromEnvironment() (*Task, error) {
 	if !set {
 		return nil, errors.New(TaskVariable + " is not set: the operator and pgm run set it for the programs that they start")
 	}
-	var t Task
+	t := Task{Attempt: os.Getenv(AttemptVariable)}
 	if err := json.Unmarshal([]byte(text), &t); err != nil {
 		return nil, fmt.Errorf("%s: %w", TaskVariable, err)
 	}
@@ -78,6 +82,9 @@ func Threads() int {
 func NewTask(run *v1alpha1.PGMRun, claimPath func(v1alpha1.ObjectName) string) *Task {
 	t := &Task{Name: run.Name, RunSettings: run.Spec.Settings, GPUs: int(ptr.Deref(run.Spec.Pod.GPUs, 0)), Rerun: run.Spec.Rerun}
 	t.Command, t.Args = nil, nil // they may be longer than a variable can be
+	if t.Image == "" {
+		t.GPUs = min(t.GPUs, 1) // a built-in model uses no more
+	}
 	if run.Spec.Pack != "" {
 		t.SourcePath = run.Spec.Pack
 	} else if imported := t.Data.Imported; imported != nil {
@@ -99,13 +106,24 @@ func NewTask(run *v1alpha1.PGMRun, claimPath func(v1alpha1.ObjectName) string) *
 func (t *Task) Variables(binary string) [][2]string {
 	text, _ := json.Marshal(t) // its numbers came from JSON, so all of it can be written
 	variables := [][2]string{{TaskVariable, string(text)}}
+	if t.Attempt != "" {
+		variables = append(variables, [2]string{AttemptVariable, t.Attempt})
+	}
 	if binary != "" {
 		variables = append(variables, [2]string{BinaryVariable, binary})
-		if u, err := url.Parse(t.StorageURL); err == nil && u.Scheme == "file" {
-			variables = append(variables, [2]string{OutputVariable, path.Join(u.Path, t.StoragePrefix)})
+		if folder := t.Folder(); folder != "" {
+			variables = append(variables, [2]string{OutputVariable, folder})
 		}
 	}
 	return variables
+}
+
+// Folder is where the run's files go. It is empty if the run has a bucket, or no storage.
+func (t *Task) Folder() string {
+	if u, err := url.Parse(t.StorageURL); err == nil && u.Scheme == "file" {
+		return path.Join(u.Path, t.StoragePrefix)
+	}
+	return ""
 }
 
 // PackedClaim is the claim that takes the packs.
@@ -125,9 +143,9 @@ func (t *Task) ImportRequest() importer.Request {
 func (t *Task) OpenData() (*dataset.Dataset, error) {
 	data, err := t.openData()
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, Permanent(ReasonPackMissing, fmt.Errorf("the packed data is gone, or is not on the volume that this pod has: %w", err))
+		return nil, Because(policy.PackMissing, fmt.Errorf("the packed data is gone, or is not on the volume that this pod has: %w", err))
 	} else if err != nil {
-		return nil, Permanent(ReasonBadData, err)
+		return nil, Because(policy.BadData, err)
 	}
 	return data, nil
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -120,7 +121,8 @@ func (s *Session) record(run *v1alpha1.PGMRun, verdict health.Verdict) {
 		run.Status.CompletionTime, s.done[run.Name] = new(metav1.Now()), 1
 		if result := run.Status.Result; result != nil {
 			percent := func(s v1alpha1.Score) float64 { return score.Count{s.Correct, s.Total}.Percent(1) }
-			verdict.Message = fmt.Sprintf("validation %.1f%%, test %.1f%%", percent(result.Validation), percent(result.Test))
+			verdict.Message = fmt.Sprintf("validation %.1f%%, test %.1f%%%s",
+				percent(result.Validation), percent(result.Test), strings.TrimPrefix(verdict.Message, results.Finished))
 		}
 		s.progress.Printf("%s %s: %s", run.Name, verdict.Phase, verdict.Message)
 	}

@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/health"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/internal/results"
 	"pgmbench.io/pgmbench/internal/storage"
 )
@@ -26,15 +28,10 @@ func (s *Session) train(ctx context.Context, run *v1alpha1.PGMRun, milliCPUs int
 		return s.retry(ctx, run, task, milliCPUs)
 	}
 	before, err := s.commands.read(model)
-	if err == nil {
-		task.CodeDigest = s.commands.digest(before)
-		err = storage.Prepare(ctx, task)
-	}
-	if ctx.Err() != nil {
-		return interrupted
-	} else if err != nil {
+	if err != nil {
 		return cannotStart(err)
 	}
+	task.CodeDigest = s.commands.digest(before)
 	verdict := s.retry(ctx, run, task, milliCPUs)
 	after, _ := s.commands.read(model) // the next run reports a file that cannot be read
 	for _, path := range s.commands.noteOutputs(before, after) {
@@ -52,25 +49,49 @@ func cannotStart(err error) health.Verdict {
 	return health.Verdict{Phase: v1alpha1.Failed, Reason: "CannotStart", Message: contract.Tidy(err.Error())}
 }
 
-// retry gives a run the tries that a Job would.
+// retry gives a run the attempts that the operator would, but for those on another node.
 func (s *Session) retry(ctx context.Context, run *v1alpha1.PGMRun, task *contract.Task, milliCPUs int) health.Verdict {
-	for spent := int32(0); ; spent++ {
-		code, message, err := s.attempt(ctx, run, task, milliCPUs)
-		switch {
-		case ctx.Err() != nil && (err != nil || code != 0 || message == ""):
+	allowance := policy.AllowanceOf(&run.Spec)
+	allowance.OneMachine = true
+	for {
+		verdict, ending := s.prepareAndAttempt(ctx, run, task, milliCPUs)
+		if ending.Reason == "" {
+			return verdict
+		} else if ctx.Err() != nil {
 			return interrupted
-		case errors.Is(err, context.DeadlineExceeded):
-			return health.Verdict{Phase: v1alpha1.Failed, Reason: "DeadlineExceeded", Message: contract.PastDeadline}
-		case err != nil:
-			return cannotStart(err)
-		case code == 0:
-			return results.Record(run, message, "")
 		}
-		reason, explanation := contract.Explain(code, message)
-		if code == contract.ExitPermanent || spent >= *run.Spec.Retries {
-			return health.Verdict{Phase: v1alpha1.Failed, Reason: reason, Message: explanation}
+		run.Status.Attempts = allowance.Count(run.Status.Attempts, ending, time.Now())
+		if allowance.Fails(run.Status.Attempts) {
+			return health.Verdict{Phase: v1alpha1.Failed, Reason: ending.Reason, Message: policy.LastWords(run.Status.Attempts)}
 		}
-		s.progress.Printf("%s is tried again after: %s", run.Name, explanation)
+		s.progress.Printf("%s is tried again after: %s", run.Name, ending.Message)
+		select {
+		case <-time.After(time.Until(policy.NextStart(run.Status.Attempts))):
+		case <-ctx.Done():
+			return interrupted
+		}
+	}
+}
+
+// prepareAndAttempt does what a pod would. It gives either a verdict or an ending.
+func (s *Session) prepareAndAttempt(ctx context.Context, run *v1alpha1.PGMRun, task *contract.Task, milliCPUs int) (health.Verdict, policy.Ending) {
+	task.Attempt = rand.Text()
+	if task.Image != "" {
+		if err := storage.Prepare(ctx, task); err != nil {
+			return health.Verdict{}, policy.Ending{Reason: contract.ReasonOf(err), Message: contract.Tidy(err.Error())}
+		}
+	}
+	switch code, message, err := s.attempt(ctx, run, task, milliCPUs); {
+	case contract.IsSuccess(code, message) && (err == nil || message != ""):
+		return results.Record(run, message, ""), policy.Ending{}
+	case ctx.Err() != nil:
+		return interrupted, policy.Ending{}
+	case errors.Is(err, context.DeadlineExceeded):
+		return health.Verdict{}, policy.Ending{Reason: policy.PastDeadline, Message: contract.PastDeadline}
+	case err != nil:
+		return cannotStart(err), policy.Ending{}
+	default:
+		return health.Verdict{}, contract.Explain(code, message)
 	}
 }
 

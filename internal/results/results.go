@@ -44,6 +44,8 @@ func count(plan *sweep.Plan, runs Runs) v1alpha1.RunCounts {
 		var phase v1alpha1.Phase
 		if run := runs[planned.Name]; run != nil {
 			phase = run.Status.Phase
+			counts.Retries += run.Status.Retries
+			counts.Restarts += run.Status.Restarts
 		}
 		switch phase {
 		case v1alpha1.Running:

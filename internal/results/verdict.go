@@ -6,6 +6,7 @@ import (
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/health"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/internal/sweep"
 )
 
@@ -61,6 +62,8 @@ func trouble(status *v1alpha1.BenchmarkStatus, plan *sweep.Plan, runs Runs) (fai
 		switch v := health.Of(&run.Status.State); {
 		case v.Phase == v1alpha1.Failed:
 			first(&failure, "RunsFailed", "%d of %d runs failed, such as %s: %s", status.Runs.Failed, status.Runs.Total, run.Name, v.Message)
+		case run.Status.Storing:
+			first(&holdUp, "Storing", "%s: %s", run.Name, v.Message)
 		case v.Phase == v1alpha1.Pending && v.Reason != "" && v.Reason != health.ReasonStarting:
 			first(&holdUp, v.Reason, "%s: %s", run.Name, v.Message)
 		}
@@ -73,9 +76,23 @@ func trouble(status *v1alpha1.BenchmarkStatus, plan *sweep.Plan, runs Runs) (fai
 func Record(run *v1alpha1.PGMRun, message, imageDigest string) health.Verdict {
 	result, err := contract.ResultOf(message, imageDigest, &run.Spec.Settings)
 	if err != nil {
-		return health.Verdict{Phase: v1alpha1.Failed, Reason: contract.ReasonBadResult, Message: err.Error()}
+		return health.Verdict{Phase: v1alpha1.Failed, Reason: policy.BadResult, Message: err.Error()}
 	}
 	run.Status.Result = result
 	run.Status.Progress = &v1alpha1.Progress{Epoch: result.Epochs, ValidationAccuracy: &result.Validation.Accuracy}
-	return health.Verdict{Phase: v1alpha1.Succeeded, Reason: health.ReasonSucceeded, Message: "finished"}
+	return Success(message)
+}
+
+// Finished begins the message of a run that has succeeded.
+const Finished = "finished"
+
+// Success is the verdict on a run that has its result, given its pod's last message. It says if the files were not stored.
+func Success(message string) health.Verdict {
+	v := health.Verdict{Phase: v1alpha1.Succeeded, Reason: health.ReasonSucceeded, Message: Finished}
+	if outcome, _ := contract.ParseOutcome(message); outcome.Note != "" {
+		v.Message += ", but " + outcome.Note
+	} else if outcome.Storing || outcome.Result == nil {
+		v.Message += ", but its trainer did not last until the storage had taken its files"
+	}
+	return v
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"gocloud.dev/blob"
-	_ "gocloud.dev/blob/s3blob" // registers s3://
 	"gocloud.dev/gcerrors"
 )
 
@@ -19,18 +18,18 @@ type bucket struct{ objects *blob.Bucket }
 
 func openBucket(ctx context.Context, u url.URL, prefix string) (files, error) {
 	prefix, u.Path = strings.TrimPrefix(path.Join(u.Path, prefix), "/")+"/", ""
-	whole, err := blob.OpenBucket(ctx, u.String())
+	whole, err := dial(ctx, &u)
 	if err != nil {
 		return nil, err
 	}
 	return bucket{blob.PrefixedBucket(whole, prefix)}, nil
 }
 
-func (b bucket) Write(ctx context.Context, name string, data []byte) error {
+func (b bucket) write(ctx context.Context, name string, data []byte) error {
 	return b.objects.WriteAll(ctx, name, data, &blob.WriterOptions{ContentType: "application/octet-stream"})
 }
 
-func (b bucket) Read(ctx context.Context, name string) ([]byte, error) {
+func (b bucket) read(ctx context.Context, name string) ([]byte, error) {
 	data, err := b.objects.ReadAll(ctx, name)
 	if gcerrors.Code(err) == gcerrors.NotFound {
 		err = fmt.Errorf("%s: %w", name, fs.ErrNotExist)
@@ -38,14 +37,14 @@ func (b bucket) Read(ctx context.Context, name string) ([]byte, error) {
 	return data, err
 }
 
-func (b bucket) Delete(ctx context.Context, name string) error {
+func (b bucket) remove(ctx context.Context, name string) error {
 	if err := b.objects.Delete(ctx, name); gcerrors.Code(err) != gcerrors.NotFound {
 		return err
 	}
 	return nil
 }
 
-func (b bucket) List(ctx context.Context, prefix string) ([]string, error) {
+func (b bucket) list(ctx context.Context, prefix string) ([]string, error) {
 	var names []string
 	for token := blob.FirstPageToken; len(token) > 0; {
 		page, next, err := b.objects.ListPage(ctx, token, 1000, &blob.ListOptions{Prefix: prefix, Delimiter: "/"})
@@ -67,7 +66,7 @@ func (b bucket) move(ctx context.Context, from, to string) error {
 	if err := b.objects.Copy(ctx, to, from, nil); err != nil {
 		return err
 	}
-	return b.Delete(ctx, from)
+	return b.remove(ctx, from)
 }
 
 func (b bucket) close() error { return b.objects.Close() }

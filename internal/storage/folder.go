@@ -8,10 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
+	"pgmbench.io/pgmbench/internal/volume"
 )
 
-// folder is on a claim, or on the user's own disk. It is not gocloud's fileblob, which keeps a file whose write failed.
+// folder is on a claim, or on the user's own disk. It is not gocloud's fileblob, which keeps a file whose write failed,
+// and lists no files where it meets an error.
 type folder string
 
 func (f folder) path(name string) string { return filepath.Join(string(f), name) }
@@ -21,26 +22,26 @@ func (f folder) place(name string) (string, error) {
 	return f.path(name), os.MkdirAll(filepath.Dir(f.path(name)), 0o777)
 }
 
-func (f folder) Write(_ context.Context, name string, data []byte) error {
+func (f folder) write(_ context.Context, name string, data []byte) error {
 	path, err := f.place(name)
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+	return volume.WriteFile(path, data)
 }
 
-func (f folder) Read(_ context.Context, name string) ([]byte, error) {
+func (f folder) read(_ context.Context, name string) ([]byte, error) {
 	return os.ReadFile(f.path(name))
 }
 
-func (f folder) Delete(_ context.Context, name string) error {
+func (f folder) remove(_ context.Context, name string) error {
 	if err := os.Remove(f.path(name)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
 }
 
-func (f folder) List(_ context.Context, prefix string) (names []string, err error) {
+func (f folder) list(_ context.Context, prefix string) (names []string, err error) {
 	entries, err := os.ReadDir(string(f))
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), prefix) {
@@ -55,7 +56,7 @@ func (f folder) move(_ context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
-	return os.Rename(f.path(from), path)
+	return volume.Move(f.path(from), path)
 }
 
 func (folder) close() error { return nil }

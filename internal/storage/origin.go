@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
@@ -13,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"pgmbench.io/pgmbench/internal/contract"
+	"pgmbench.io/pgmbench/internal/policy"
 )
 
 const (
@@ -44,66 +44,99 @@ func (o Origin) objection(stored Origin) string {
 // leftover matches what a write that was killed leaves behind.
 var leftover = regexp.MustCompile(`^\.?\.probe-|^\.(checkpoint-.*\.safetensors|weights\.safetensors|(result|metrics|origin)\.json)\d+$`)
 
-// Claim makes the store fit for a run of the given origin. Files of another are moved aside, so that nothing of them
-// reaches the result and nothing is lost.
+// originRecord is what origin.json holds.
+type originRecord struct {
+	Origin
+	// Attempt is the one that may write.
+	Attempt string `json:"attempt,omitempty"`
+}
+
+// Claim makes the store fit for a run of the given origin, and this attempt its only writer. Files of another origin are
+// moved aside, so that nothing of them reaches the result and nothing is lost.
 func (s *Store) Claim(ctx context.Context, origin Origin) error {
 	stored, recorded, err := s.readOrigin(ctx)
 	if err != nil {
 		return err
 	}
-	names, err := s.List(ctx, "")
-	if err != nil {
-		return err
+	objection := origin.objection(stored.Origin)
+	if objection == "" && !recorded {
+		stored.Origin = origin
 	}
-	objection, aside := origin.objection(stored), path.Join(supersededFolder, time.Now().UTC().Format("20060102-150405.000"))
-	if objection != "" && !recorded {
-		// Should the moving be cut short, the next start must come to the same objection.
-		err = s.writeOrigin(ctx, originFile, stored)
-	}
-	moved := 0
-	for i := 0; err == nil && i < len(names); i++ {
-		switch name := names[i]; {
-		case leftover.MatchString(name):
-			err = s.Delete(ctx, name)
-		case objection != "" && name != originFile && name != supersededFolder:
-			moved++
-			err = s.move(ctx, name, path.Join(aside, name))
+	return s.within(ctx, transferTimeout, func(ctx context.Context) error {
+		// The stored origin stays until its files are aside, so that a start that is cut short comes to the same objection.
+		if err := s.writeOrigin(ctx, originFile, originRecord{stored.Origin, s.attempt}); err != nil {
+			return err
+		}
+		names, err := s.removeLeftovers(ctx)
+		if err != nil || objection == "" {
+			return err
+		}
+		if err := s.moveAside(ctx, names, stored.Origin, objection); err != nil {
+			return err
+		}
+		return s.writeOrigin(ctx, originFile, originRecord{origin, s.attempt})
+	})
+}
+
+// removeLeftovers lists the run's files that remain.
+func (s *Store) removeLeftovers(ctx context.Context) (kept []string, err error) {
+	names, err := s.files.list(ctx, "")
+	for _, name := range names {
+		if leftover.MatchString(name) {
+			err = errors.Join(err, s.files.remove(ctx, name))
+		} else if name != originFile && name != supersededFolder {
+			kept = append(kept, name)
 		}
 	}
-	if err == nil && moved > 0 {
-		contract.Log.Info("moved the stored files aside, as "+objection, "folder", aside)
-		err = s.writeOrigin(ctx, path.Join(aside, originFile), stored)
+	return kept, err
+}
+
+func (s *Store) moveAside(ctx context.Context, names []string, origin Origin, objection string) error {
+	if len(names) == 0 {
+		return nil
 	}
-	if err == nil && (objection != "" || !recorded) {
-		err = s.writeOrigin(ctx, originFile, origin)
+	aside := path.Join(supersededFolder, time.Now().UTC().Format("20060102-150405.000"))
+	for _, name := range names {
+		if err := s.files.move(ctx, name, path.Join(aside, name)); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return fmt.Errorf("cannot prepare the run's storage: %w", err)
+	contract.Log.Info("moved the stored files aside, as "+objection, "folder", aside)
+	return s.writeOrigin(ctx, path.Join(aside, originFile), originRecord{Origin: origin})
+}
+
+// checkClaim stops a pod that was given up for lost, and whose run has been started elsewhere.
+func (s *Store) checkClaim(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	stored, _, err := s.readOrigin(ctx)
+	if err == nil && stored.Attempt != "" && stored.Attempt != s.attempt {
+		return contract.Because(policy.Superseded, errors.New("a later start of this run has taken over its storage"))
 	}
-	return nil
+	return err
 }
 
 // readOrigin goes by the result where no origin is recorded, as in the files of release 0.1.0.
-func (s *Store) readOrigin(ctx context.Context) (origin Origin, recorded bool, err error) {
+func (s *Store) readOrigin(ctx context.Context) (record originRecord, recorded bool, err error) {
 	text, err := s.Read(ctx, originFile)
-	if err == nil && json.Unmarshal(text, &origin) == nil {
-		return origin, true, nil
+	if err == nil && json.Unmarshal(text, &record) == nil {
+		return record, true, nil
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Origin{}, false, err
+		return originRecord{}, false, err
 	}
 	result, err := s.readResult(ctx)
 	if result == nil {
-		return Origin{}, false, err
+		return originRecord{}, false, err
 	}
-	return Origin{DataFingerprint: result.DataFingerprint, CodeDigest: result.CodeDigest}, false, nil
+	return originRecord{Origin: Origin{DataFingerprint: result.DataFingerprint, CodeDigest: result.CodeDigest}}, false, nil
 }
 
-func (s *Store) writeOrigin(ctx context.Context, name string, origin Origin) error {
-	text, err := json.Marshal(origin)
+func (s *Store) writeOrigin(ctx context.Context, name string, record originRecord) error {
+	text, err := json.Marshal(record)
 	if err != nil {
 		return err
 	}
-	return s.Write(ctx, name, append(text, '\n'))
+	return s.files.write(ctx, name, append(text, '\n'))
 }
 
 // Prepare is Open and Claim for a user's own model, which finds its folder ready.

@@ -9,6 +9,7 @@ import (
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/contract"
+	"pgmbench.io/pgmbench/internal/policy"
 )
 
 // The files of a finished run.
@@ -63,7 +64,7 @@ func (s *Store) readResult(ctx context.Context) (*contract.Result, error) {
 	}
 	outcome, err := contract.ParseOutcome(string(text))
 	if errors.Is(err, contract.ErrNewerFormat) {
-		return nil, contract.Permanent(contract.ReasonStorage, fmt.Errorf("the stored run cannot be read: %w", err))
+		return nil, contract.Because(policy.StorageUnusable, fmt.Errorf("the stored run cannot be read: %w", err))
 	} else if outcome.Result == nil {
 		contract.Log.Warn("the stored result is damaged, so it does not count")
 	}

@@ -7,64 +7,55 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/http"
 	"net/url"
 	"path"
-	"slices"
 	"syscall"
 	"time"
 
 	"pgmbench.io/pgmbench/internal/contract"
+	"pgmbench.io/pgmbench/internal/policy"
 )
 
-// probeTimeout bounds the check of the storage, so that an endpoint that never answers fails early too.
-const probeTimeout = 20 * time.Second
+// These bound a small request and the transfer of a checkpoint, as an endpoint may never answer.
+const (
+	requestTimeout  = 20 * time.Second
+	transferTimeout = 10 * time.Minute
+)
 
 // files is a folder or a part of a bucket.
 type files interface {
-	Write(ctx context.Context, name string, data []byte) error
-	// Read fails with fs.ErrNotExist if the file is not there.
-	Read(ctx context.Context, name string) ([]byte, error)
-	// Delete removes a file, if it is there.
-	Delete(ctx context.Context, name string) error
-	// List gives the names at the top level that begin with prefix, in order.
-	List(ctx context.Context, prefix string) ([]string, error)
+	write(ctx context.Context, name string, data []byte) error
+	// read fails with fs.ErrNotExist if the file is not there.
+	read(ctx context.Context, name string) ([]byte, error)
+	// remove does nothing if the file is not there.
+	remove(ctx context.Context, name string) error
+	list(ctx context.Context, prefix string) ([]string, error)
 	move(ctx context.Context, from, to string) error
 	close() error
 }
 
-// Store holds one run's files.
-type Store struct{ files }
+// Store holds one run's files. Its errors say whether the storage refuses, or is only away.
+type Store struct {
+	files files
+	url   string
+	// attempt names the pod or process that this is a part of.
+	attempt string
+}
 
-// Open reaches the task's storage, and checks that it can be written. It returns nil if the task has none.
-func Open(ctx context.Context, task *contract.Task) (*Store, error) {
+// Open reaches the task's storage, and checks that it can be used. It returns nil if the task has none.
+func Open(ctx context.Context, task *contract.Task) (_ *Store, err error) {
 	if task.StorageURL == "" {
 		return nil, nil
 	}
-	probing, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	opened, err := open(probing, task.StorageURL, task.StoragePrefix)
-	s := &Store{opened}
-	if err == nil {
-		err = s.probe(probing)
+	s := &Store{url: task.StorageURL, attempt: task.Attempt}
+	// A client keeps its context, to renew its credentials with.
+	if s.files, err = open(context.WithoutCancel(ctx), task.StorageURL, task.StoragePrefix); err != nil {
+		return nil, s.unusable(err)
 	}
-	if err == nil {
-		return s, nil
+	if err := s.within(ctx, requestTimeout, s.probe); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
-	err = fmt.Errorf("the storage at %s cannot be used: %w", task.StorageURL, err)
-	if isRefusal(err) {
-		err = contract.Permanent(contract.ReasonStorage, err)
-	}
-	return nil, err
-}
-
-// isRefusal tells a wrong key, bucket or permission from an outage, which may pass.
-func isRefusal(err error) bool {
-	var reply interface{ HTTPStatusCode() int }
-	if errors.As(err, &reply) {
-		return slices.Contains([]int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, reply.HTTPStatusCode())
-	}
-	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+	return s, nil
 }
 
 func open(ctx context.Context, address, prefix string) (files, error) {
@@ -82,10 +73,72 @@ const probePrefix = ".probe-"
 
 func (s *Store) probe(ctx context.Context) error {
 	name := probePrefix + rand.Text()
-	if err := s.Write(ctx, name, []byte("pgmbench")); err != nil {
+	if err := s.files.write(ctx, name, []byte("pgmbench")); err != nil {
 		return err
 	}
-	return s.Delete(ctx, name)
+	if err := s.files.remove(ctx, name); err != nil {
+		return err
+	}
+	if _, err := s.files.list(ctx, probePrefix); err != nil {
+		return fmt.Errorf("its files cannot be listed, which in S3 takes s3:ListBucket: %w", err)
+	}
+	return nil
+}
+
+// within makes a request, and says who is to blame if it fails.
+func (s *Store) within(ctx context.Context, timeout time.Duration, request func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	switch err := request(ctx); {
+	case err == nil:
+		return nil
+	case isRefusal(err):
+		return s.unusable(err)
+	default:
+		return contract.Because(policy.StorageAway, fmt.Errorf("the storage at %s is away: %w", s.url, err))
+	}
+}
+
+func (s *Store) unusable(cause error) error {
+	return contract.Because(policy.StorageUnusable, fmt.Errorf("the storage at %s cannot be used: %w", s.url, cause))
+}
+
+// isRefusal tells a wrong key, bucket or permission, and a full disk, from an outage, which may pass.
+func isRefusal(err error) bool {
+	for _, refusal := range []error{fs.ErrPermission, syscall.EROFS, syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG, syscall.ENOTDIR} {
+		if errors.Is(err, refusal) {
+			return true
+		}
+	}
+	return isRefusedByBucket(err)
+}
+
+// Read fails with fs.ErrNotExist if the file is not there.
+func (s *Store) Read(ctx context.Context, name string) (data []byte, err error) {
+	err = s.within(ctx, transferTimeout, func(ctx context.Context) error { data, err = s.files.read(ctx, name); return err })
+	return data, err
+}
+
+// List gives the names at the top level that begin with prefix, in order.
+func (s *Store) List(ctx context.Context, prefix string) (names []string, err error) {
+	err = s.within(ctx, requestTimeout, func(ctx context.Context) error { names, err = s.files.list(ctx, prefix); return err })
+	return names, err
+}
+
+// Write stores a file, unless a later attempt has claimed the store.
+func (s *Store) Write(ctx context.Context, name string, data []byte) error {
+	if err := s.checkClaim(ctx); err != nil {
+		return err
+	}
+	return s.within(ctx, transferTimeout, func(ctx context.Context) error { return s.files.write(ctx, name, data) })
+}
+
+// Delete removes a file if it is there, unless a later attempt has claimed the store.
+func (s *Store) Delete(ctx context.Context, name string) error {
+	if err := s.checkClaim(ctx); err != nil {
+		return err
+	}
+	return s.within(ctx, requestTimeout, func(ctx context.Context) error { return s.files.remove(ctx, name) })
 }
 
 // Close releases the connection. A nil store needs none.
@@ -93,5 +146,5 @@ func (s *Store) Close() error {
 	if s == nil {
 		return nil
 	}
-	return s.close()
+	return s.files.close()
 }

@@ -11,13 +11,14 @@ import (
 
 	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/testkit"
-	"pgmbench.io/pgmbench/internal/testkit/s3server"
 )
 
-func TestStoredFilesStandOnlyForTheSameOrigin(t *testing.T) {
+func TestStoredFilesStandOnlyForTheSameOrigin(t *testing.T) { testOrigins(t, "file://"+t.TempDir()) }
+
+func testOrigins(t *testing.T, urls ...string) {
 	at := func(seconds int64) *metav1.Time { return new(metav1.NewTime(time.Unix(seconds, 0))) }
 	stored := Origin{"data", "code", at(2)}
-	for _, url := range []string{"file://" + t.TempDir(), "s3://results" + s3server.Start(t)} {
+	for _, url := range urls {
 		for i, c := range []struct {
 			origin Origin
 			stands bool
@@ -44,14 +45,14 @@ func TestStoredFilesStandOnlyForTheSameOrigin(t *testing.T) {
 
 func TestAWriteThatFailsLeavesTheOldFileAndNoOther(t *testing.T) {
 	dir := t.TempDir()
-	testkit.Check(t, folder(dir).Write(t.Context(), WeightsFile, []byte("old")))
+	testkit.Check(t, folder(dir).write(t.Context(), WeightsFile, []byte("old")))
 	var limit syscall.Rlimit
 	testkit.Check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
 	testkit.Check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: limit.Max})) // stands for a full disk
-	err := folder(dir).Write(t.Context(), WeightsFile, make([]byte, 2<<20))
+	err := folder(dir).write(t.Context(), WeightsFile, make([]byte, 2<<20))
 	testkit.Check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
 	testkit.Refused(t, err, "too large")
-	if left := testkit.Must(os.ReadDir(dir))(t); len(left) != 1 || string(testkit.Must(folder(dir).Read(t.Context(), WeightsFile))(t)) != "old" {
+	if left := testkit.Must(os.ReadDir(dir))(t); len(left) != 1 || string(testkit.Must(folder(dir).read(t.Context(), WeightsFile))(t)) != "old" {
 		t.Errorf("left %v", left)
 	}
 }

@@ -3,6 +3,7 @@ package testkit
 import (
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 )
@@ -12,6 +13,13 @@ func FreeAddress(t T) string {
 	listener := Must(net.Listen("tcp", "127.0.0.1:0"))(t)
 	defer listener.Close()
 	return listener.Addr().String()
+}
+
+// Serve answers at an address from FreeAddress, until the test ends.
+func Serve(t T, address string, handler http.Handler) {
+	server, listener := &http.Server{Handler: handler}, Must(net.Listen("tcp", address))(t)
+	go func() { _ = server.Serve(listener) }() // it ends by being closed
+	t.Cleanup(func() { Check(t, server.Close()) })
 }
 
 // Overlay makes a kustomization on a folder of config/, with more fields.

@@ -12,6 +12,7 @@ func TestEveryFileHasThisVersion(t *testing.T) {
 	for path, pattern := range map[string]string{
 		"config/manager/deployment.yaml": `(?:localhost/[\w-]+:|version: )(\S+)`,
 		"config/samples/own-model.yaml":  `localhost/[\w-]+:(\S+)`,
+		"charts/pgmbench/Chart.yaml":     `(?m)^(?:version|appVersion): (\S+)`,
 		"CHANGELOG.md":                   `(?s)^.*?## (\d\S+)`,
 	} {
 		found := regexp.MustCompile(pattern).FindAllSubmatch(testkit.Must(os.ReadFile(testkit.Path(path)))(t), -1)

@@ -39,8 +39,8 @@ func faultSpecs() {
 	DescribeTable("that would only repeat is named, and not retried", func(spec, cause string) {
 		b.Apply(spec)
 		Expect(outcome()).To(And(HavePrefix("Failed"), ContainSubstring(cause)))
-		Eventually(b.LivePods).Should(BeEmpty())
-		Expect(len(b.Pods())).To(BeNumerically("<=", 1))
+		Eventually(b.Pods).Should(BeEmpty())
+		Expect(b.Runs()[0].Status).To(And(HaveField("Attempts.Setbacks", ConsistOf(1)), HaveField("Log", ContainSubstring(`"msg":"starting"`))))
 	},
 		Entry("too little memory", endless+"models: [{name: wren, architecture: WReN, parameters: {batchSize: 1024}}], "+
 			"pod: {gpus: 0, resources: {requests: {cpu: 100m}, limits: {memory: 300Mi}}}", "raise spec.pod.resources.limits.memory"),
@@ -48,11 +48,11 @@ func faultSpecs() {
 		Entry("a loss that is not finite", tinyData+onCPU+"models: [{name: wren, architecture: WReN, parameters: {learningRate: 1e12}}]", "not finite"),
 	)
 
-	It("of a GPU that cannot be used fails the run, and never trains on the CPU", func() {
+	It("of a GPU that cannot be used is named, and never trains on the CPU", func() {
 		cluster.Kubectl("", "patch", "node/pgmbench", "--subresource=status", "--type=merge", "--patch", `status: {capacity: {example.com/gpu: "1"}}`)
 		b.Apply(tinyData + wren + "pod: {gpuResourceName: example.com/gpu, resources: {requests: {cpu: 100m, memory: 64Mi}}, " +
 			"trainerImage: 'localhost/pgmbench-trainer:" + version.Version + "'}")
-		Expect(outcome()).To(And(HavePrefix("Failed"), ContainSubstring("a GPU was asked for, but CUDA cannot be used")))
+		Eventually(b.State).Should(MatchRegexp("^Pending: .*It avoids pgmbench until .*a GPU was asked for, but CUDA cannot be used"))
 	})
 
 	It("of a full disk leaves no file that is cut off, and no probe", func() {
@@ -67,10 +67,10 @@ func faultSpecs() {
 		var log strings.Builder
 		command.Stderr = &log
 		Expect(command.Output()).To(BeEquivalentTo("origin.json\n"))
-		Expect(log.String()).To(MatchRegexp("(?s)cannot store the result: .*no space left.*cannot be used: .*no space left"))
+		Expect(log.String()).To(MatchRegexp("(?s)Succeeded: validation .*could not be stored: .*no space left.*cannot be used: .*no space left"))
 	})
 
-	It("of a sidecar that never exits does not keep the run, or its pod", func() {
+	It("of many sidecars that never exit, and leave no room for the result, does not keep the run or its pod", func() {
 		b.Do(strings.ReplaceAll(sidecarPolicy, "NAMESPACE", b.Namespace), "apply", "-f", "-")
 		probe := fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: probe}, spec: {%s, containers: [{name: c, image: i, %s}]}}`,
 			"securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}",
@@ -78,8 +78,8 @@ func faultSpecs() {
 		Eventually(b.Do).WithArguments(probe, "create", "-f", "-", "--dry-run=server", "-o", "yaml").Should(ContainSubstring("sidecar"))
 
 		b.Apply(tinyData + wren + onCPU)
+		Eventually(b.LivePods).Should(ConsistOf(HaveField("Spec.Containers", HaveLen(25))))
 		Expect(outcome()).To(Equal(done))
-		Expect(b.LivePods()).To(ConsistOf(HaveField("Spec.Containers", HaveLen(2))))
 		Eventually(b.Pods).Should(BeEmpty())
 	})
 }
@@ -97,8 +97,9 @@ spec:
     - patchType: JSONPatch
       jsonPatch:
         expression: |
-          [JSONPatch{op: "add", path: "/spec/containers/-", value: {"name": "sidecar", "image": "localhost/pause:1"}},
-           JSONPatch{op: "copy", from: "/spec/containers/0/securityContext", path: "/spec/containers/1/securityContext"}]
+          "abcdefghijklmnopqrstuvwx".split("").map(letter,
+            JSONPatch{op: "add", path: "/spec/containers/-", value: {"name": dyn("sidecar-" + letter), "image": dyn("localhost/pause:1"),
+              "securityContext": dyn({"allowPrivilegeEscalation": dyn(false), "capabilities": dyn({"drop": ["ALL"]})})}})
 ---
 apiVersion: admissionregistration.k8s.io/v1beta1
 kind: MutatingAdmissionPolicyBinding

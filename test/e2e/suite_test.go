@@ -35,33 +35,39 @@ var (
 	b *plane.Bench
 )
 
-// The specs share a cluster. The demo has its own, and the machine to itself.
+// The specs share a cluster. Those on several nodes have their own, and the demo has the machine to itself.
 var _ = Describe("On real pods", Ordered, ContinueOnFailure, func() {
+	useCluster()
+	Context("an upgrade", upgradeSpecs)
+	Context("an install", installSpecs)
+	Context("training", trainingSpecs)
+	Context("data", dataSpecs)
+	Context("a claim", claimSpecs)
+	Context("a fault", faultSpecs)
+	Context("the manual", manualSpecs)
+})
+
+// useCluster gives the specs of an ordered container one cluster, and each a namespace.
+func useCluster(flags ...string) {
 	BeforeAll(func() {
 		clusterDir = filepath.Join(GinkgoT().TempDir(), "cluster")
-		DeferCleanup(clusterTool, "down")
-		clusterTool("up")
+		DeferCleanup(func() { clusterTool("down") })
+		clusterTool("up", flags...)
 		cluster = plane.Connect(GinkgoT(), filepath.Join(clusterDir, "kubeconfig"))
 	})
 	BeforeEach(func() {
 		b = cluster.NewBench(GinkgoT())
 		DeferCleanup(func() {
 			if CurrentSpecReport().Failed() {
-				GinkgoWriter.Println(b.Try("", "get", "pgm,jobs,pods,events"))
+				GinkgoWriter.Println(b.Try("", "get", "pgm,jobs,pods,events", "-o", "wide"))
 			}
 			_, _ = b.Try("", "delete", "pgmbenchmarks", "--all") // frees the node; a failed install has no such kind
 		})
 	})
-	Context("an upgrade", upgradeSpecs)
-	Context("an install", installSpecs)
-	Context("training", trainingSpecs)
-	Context("data", dataSpecs)
-	Context("a fault", faultSpecs)
-	Context("the manual", manualSpecs)
-})
+}
 
-func clusterTool(command string) {
-	testkit.Output(GinkgoT(), exec.Command(testkit.Tool(GinkgoT(), "cluster"), command, clusterDir))
+func clusterTool(command string, arguments ...string) {
+	testkit.Output(GinkgoT(), exec.Command(testkit.Tool(GinkgoT(), "cluster"), append([]string{command, clusterDir}, arguments...)...))
 }
 
 const (
@@ -90,9 +96,10 @@ func claim(name, dir string) {
 		b.Namespace, name, dir), "apply", "-f", "-")
 }
 
-// newClaim binds a claim to a new folder.
+// newClaim binds a claim to a new folder that anyone may write.
 func newClaim(name string) string {
 	dir := GinkgoT().TempDir()
+	Expect(os.Chmod(dir, 0o777)).To(Succeed())
 	claim(name, dir)
 	return dir
 }

@@ -56,8 +56,9 @@ func trainingSpecs() {
 		b.Edit("suspend: true")
 		Eventually(b.State).Should(HavePrefix("Suspended"))
 		b.Edit("suspend: false")
+		Eventually(log).Should(ContainSubstring("resumed from a checkpoint"))
 		Expect(outcome()).To(Equal(done))
-		Expect(log()).To(ContainSubstring("resumed from a checkpoint"))
+		Expect(b.Runs()[0].Status.Setbacks).To(Equal(map[string]int{"Interrupted": 1}))
 
 		calm := GinkgoT().TempDir()
 		Expect(runLocally(spec, "--out", calm).Results).To(Equal(b.Benchmark().Status.Results))
@@ -68,7 +69,7 @@ func trainingSpecs() {
 		b.Do("", "delete", "pgmbenchmark", b.Name, "--cascade=foreground")
 		b.Apply(spec + "storage: {claimName: stored}")
 		Expect(outcome()).To(Equal(done))
-		Expect(log()).To(ContainSubstring("found the finished result"))
+		Expect(b.Runs()[0].Status.Result.ImageDigest).To(BeEmpty(), "only a result that was found has none")
 	})
 
 	It("trains again after a rerun and for another trainer image, whatever is stored", func() {
@@ -114,6 +115,24 @@ func trainingSpecs() {
 		runs := b.Runs()
 		Expect(runs).To(HaveEach(HaveField("Status.Result.DataFingerprint", runs[0].Status.Result.DataFingerprint)))
 		Expect(b.Do("", "pgm", "results", b.Name, "--by=relation", "-o", "csv")).To(ContainSubstring("mine,Neutral,relation,XOR,"))
+	})
+
+	It("has the PyTorch example save its state on SIGTERM, and end as a calm run does", func() {
+		loadExample()
+		newClaim("stored")
+		spec := onCPU + "dataset: {regimes: [Neutral], imageSize: 32, train: 8000, validation: 200, test: 200}, training: {maxEpochs: 6}, retries: 0, " +
+			fmt.Sprintf("models: [{name: mine, image: %q, command: [%%s, %%s]}], ", exampleImage)
+		b.Apply(fmt.Sprintf(spec, "/opt/pgmbench/.tools/pytorch/bin/python", "/train.py") + "storage: {claimName: stored}")
+		log := func() string {
+			said, _ := b.Try("", "logs", "--selector", v1alpha1.RunLabel, "--tail=-1") // a pod may be starting
+			return said
+		}
+		Eventually(log).Should(ContainSubstring(`"epoch":1`))
+		b.Do("", "delete", "pods", "--all", "--timeout=30s")
+		Eventually(log).Should(MatchRegexp(`resumed in epoch [2-6]`))
+		Expect(outcome()).To(Equal(done))
+		calm := runLocally(fmt.Sprintf(spec, testkit.Tool(GinkgoT(), "pytorch/bin/python"), testkit.Path("examples", "pytorch", "train.py")), "--run-commands")
+		Expect(b.Benchmark().Status.Results).To(Equal(calm.Results))
 	})
 
 	It("passes a user's arguments as they are written", func() {

@@ -12,7 +12,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/testkit"
@@ -30,8 +29,11 @@ func upgradeSpecs() {
 		clusterTool("load-released")
 		install(testkit.Overlay(GinkgoT(), filepath.Join("..", ".tools", "released", "config", "default"),
 			"images: [{name: localhost/pgmbench, newTag: released}, {name: localhost/pgmbench-trainer, newTag: released}]"))
-		writeFiles(newClaim("files"), 2000)
-		newClaim("stored")
+		// Only root may write these, until that release gives them to its group.
+		files := GinkgoT().TempDir()
+		writeFiles(files, 2000)
+		claim("files", files)
+		claim("stored", GinkgoT().TempDir())
 		const narrow = "architecture: WReN, parameters: {channels: 4, embeddingWidth: 8, relationWidth: 8, hiddenWidth: 8, batchSize: "
 		b.Apply(onCPU + `dataset: {regimes: [Neutral], imageSize: 32, validation: 20, test: 20, imported: {claimName: files}},
 			training: {maxEpochs: 2}, seeds: [1, 2], parallelism: 1, storage: {claimName: stored}, models: [
@@ -49,8 +51,9 @@ func upgradeSpecs() {
 
 		for _, old := range before {
 			Expect(b.Runs()).To(ContainElement(And(HaveField("ObjectMeta.UID", old.UID), HaveField("Status.Result.Version", "0.1.0"))))
-			Expect(slices.DeleteFunc(b.Pods(), func(p corev1.Pod) bool { return p.Labels[v1alpha1.RunLabel] != old.Name })).To(HaveLen(1))
 		}
+		Expect(*b.Benchmark().Status.Runs).To(Equal(v1alpha1.RunCounts{Total: 6, Succeeded: 6}))
+		Eventually(b.Jobs).Should(BeEmpty())
 		fresh := slices.DeleteFunc(b.Runs(), func(run v1alpha1.PGMRun) bool { return run.Status.Result.Version != version.Version })
 		Expect(fresh).To(ConsistOf(
 			HaveField("Name", HavePrefix("b-scl-neutral-1")), HaveField("Name", HavePrefix("b-scl-neutral-2")),

@@ -121,7 +121,7 @@ func (r *rig) bareJobs(runs int) time.Duration {
 	planned := testkit.Must(sweep.Expand(benchmark))(r.b).Runs
 	began := time.Now()
 	workqueue.ParallelizeUntil(ctx, 16, runs, func(i int) {
-		job := jobs.ForRun(planned[i].Object(benchmark), jobs.Images{TrainerGPU: "trainer"})
+		job := jobs.Platform{GPUImage: "trainer", Architecture: "amd64"}.Training(planned[i].Object(benchmark), began).Want
 		job.OwnerReferences, job.Labels, job.Spec.Template.Labels = nil, nil, nil
 		slots <- struct{}{}
 		r.expect(r.Create(ctx, job))

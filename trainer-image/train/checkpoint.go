@@ -12,6 +12,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"pgmbench.io/pgmbench/internal/contract"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/internal/storage"
 	"pgmbench.io/pgmbench/trainer-image/nn"
 )
@@ -64,7 +65,7 @@ func (c *checkpoints) restore(ctx context.Context) error {
 		}
 		err = c.load(name, data)
 		if errors.Is(err, errNewerFormat) {
-			return contract.Permanent(contract.ReasonStorage, fmt.Errorf("%s: %w", name, err))
+			return contract.Because(policy.StorageUnusable, fmt.Errorf("%s: %w", name, err))
 		} else if err != nil {
 			contract.Log.Warn("cannot use a checkpoint, so falling back to the one before", "checkpoint", name, "cause", err.Error())
 			continue
@@ -94,20 +95,26 @@ func (c *checkpoints) load(name string, data []byte) error {
 	return nil
 }
 
-// saveIfDue lets training go on if the write fails: the storage may be back by the next one.
-func (c *checkpoints) saveIfDue(ctx context.Context) {
+// saveIfDue lets training go on if the write fails, as the storage may be back by the next one.
+func (c *checkpoints) saveIfDue(ctx context.Context) error {
 	start := time.Now()
 	if start.Before(c.due) {
-		return
+		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
-	defer cancel()
-	if err := c.save(ctx); err != nil {
+	if err := c.save(ctx); err != nil && contract.ReasonOf(err) == policy.Superseded {
+		return err
+	} else if err != nil {
 		contract.Log.Warn("cannot save a checkpoint", "cause", err.Error())
 	}
 	c.loop.countTime()
-	// The wait grows by itself for each second that a write takes, so slow storage costs at most 2% at the default.
-	c.due = time.Now().Add(max(c.interval, time.Duration(float64(c.interval)*time.Since(start).Seconds())))
+	c.due = time.Now().Add(waitAfter(c.interval, time.Since(start)))
+	return nil
+}
+
+// waitAfter grows by an interval for each second that a write took, so that slow storage costs little training. It has
+// a cap, so that one slow write does not put hours of training at risk.
+func waitAfter(interval, write time.Duration) time.Duration {
+	return time.Duration(float64(interval) * min(max(write.Seconds(), 1), 10))
 }
 
 func (c *checkpoints) save(ctx context.Context) error {

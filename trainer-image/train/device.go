@@ -7,6 +7,7 @@ import (
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/contract"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/trainer-image/torch"
 )
 
@@ -23,6 +24,9 @@ type Device struct {
 // outOfMemory matches the words of libtorch's allocator, of the CUDA runtime, and of cuBLAS and cuDNN.
 var outOfMemory = regexp.MustCompile(`out of memory|_ALLOC(ATION)?_FAILED`)
 
+// faultyGPU matches the errors of CUDA that no program is to blame for.
+var faultyGPU = regexp.MustCompile(`uncorrectable (ECC|NVLink)|busy or unavailable|no kernel image`)
+
 func (d Device) useGraph() bool { return d.GPU && !d.NoGraph }
 
 // run calls body in a libtorch session, and says in the product's terms what went wrong with the device.
@@ -35,10 +39,12 @@ func (d Device) run(precision v1alpha1.Precision, body func(torch.Session) error
 	failure, fromTorch := errors.AsType[*torch.Error](err)
 	switch {
 	case fromTorch && failure.Operator == torch.OpenOperator && d.GPU:
-		return contract.Permanent(contract.ReasonNoGPU, fmt.Errorf(
+		return contract.Because(policy.NoGPU, fmt.Errorf(
 			"a GPU was asked for, but CUDA cannot be used: %s. Use the CUDA trainer image on a GPU node, or set pod.gpus to 0", failure.Message))
 	case fromTorch && d.GPU && outOfMemory.MatchString(failure.Message):
-		return contract.Permanent(contract.ReasonOutOfMemory, fmt.Errorf("the GPU is out of memory: lower batchSize or imageSize. %w", err))
+		return contract.Because(policy.OutOfMemory, fmt.Errorf("the GPU is out of memory: lower batchSize or imageSize. %w", err))
+	case fromTorch && d.GPU && faultyGPU.MatchString(failure.Message):
+		return contract.Because(policy.NoGPU, fmt.Errorf("the GPU has failed: %w", err))
 	default:
 		return err
 	}

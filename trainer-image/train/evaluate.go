@@ -4,7 +4,9 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
+	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/dataset"
 	"pgmbench.io/pgmbench/internal/puzzle"
 	"pgmbench.io/pgmbench/internal/score"
@@ -32,6 +34,7 @@ func (n *network) evaluationBatch() int {
 func (n *network) evaluate(ctx context.Context, source dataset.Source, batchSize int) (*evaluation, error) {
 	n.Training = false
 	var e evaluation
+	logged := time.Now()
 	err := dataset.ReadBatches(source, dataset.InOrder(source.Len(), batchSize), func(batch *dataset.Batch) error {
 		var logits []float32
 		torch.NoGrad(func() {
@@ -44,6 +47,10 @@ func (n *network) evaluate(ctx context.Context, source dataset.Source, batchSize
 		for i, label := range batch.Labels {
 			row := logits[i*width:][:width]
 			e.add(label, row[:puzzle.Candidates], row[puzzle.Candidates:], n.beta() > 0)
+		}
+		if time.Since(logged) >= time.Minute { // or a long evaluation would be taken for a hang
+			logged = time.Now()
+			contract.Log.Info("evaluating", "answered", e.All.Total(), "of", source.Len())
 		}
 		return ctx.Err()
 	})

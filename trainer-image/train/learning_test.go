@@ -123,7 +123,7 @@ func TestALossThatStopsBeingFiniteEndsTrainingAtItsBestEpoch(t *testing.T) {
 			}
 			return nil
 		}
-		got := testkit.Must(run.trainAndTest(t.Context(), l, session))(t).Expand()
+		got := testkit.Must(run.trainAndTest(t.Context(), l, session))(t).Result.Expand()
 		if got.DivergedInEpoch != 3 || got.Epochs != 2 || got.Validation != want.Validation || got.Test != want.Test {
 			t.Errorf("got %+v, want the scores of %+v", got, want)
 		}

@@ -10,6 +10,7 @@ import (
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/dataset"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/internal/puzzle"
 	"pgmbench.io/pgmbench/trainer-image/nn"
 	"pgmbench.io/pgmbench/trainer-image/torch"
@@ -138,7 +139,7 @@ var errNotFinite = errors.New("the loss is not finite")
 
 func (l *loop) checkFinite(loss float64) error {
 	if math.IsNaN(loss) || math.IsInf(loss, 0) {
-		return contract.Permanent(contract.ReasonNonFiniteLoss,
+		return contract.Because(policy.NonFiniteLoss,
 			fmt.Errorf("%w (%v) in epoch %d: lower learningRate", errNotFinite, loss, l.epoch()))
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/dataset"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/internal/puzzle"
 	"pgmbench.io/pgmbench/trainer-image/models"
 	"pgmbench.io/pgmbench/trainer-image/nn"
@@ -29,7 +30,7 @@ func newNetwork(s *v1alpha1.RunSettings, layout dataset.Layout) (*network, error
 		err = errors.New("beta is above 0, but the data has no meta_target")
 	}
 	if err != nil {
-		return nil, contract.Permanent(contract.ReasonBadSettings, err)
+		return nil, contract.Because(policy.BadSettings, err)
 	}
 	return n, nil
 }

@@ -11,12 +11,14 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
 
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/contract"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/internal/storage"
 	"pgmbench.io/pgmbench/internal/testkit"
 	"pgmbench.io/pgmbench/internal/testkit/s3server"
@@ -126,7 +128,7 @@ func TestARunThatIsKilledAtRandomEndsAsOneLeftAlone(t *testing.T) {
 func TestADamagedCheckpointFallsBackAndAFinishedRunDoesNotTrain(t *testing.T) {
 	calm, r := newTrainer(t, resumable("WReN")), newTrainer(t, resumable("WReN"))
 	_, want := calm.finish()
-	if log, code := r.attempt("0", stopAt(5, syscall.SIGTERM, 0)); code != contract.ExitInterrupted {
+	if log, code := r.attempt("0", stopAt(5, syscall.SIGTERM, 0)); code != policy.ExitInterrupted {
 		t.Fatalf("exit code %d:\n%s", code, log)
 	}
 	saved := r.files("checkpoint-*")
@@ -160,24 +162,51 @@ func TestARunResumesFromABucket(t *testing.T) {
 	}
 
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong")
-	if log, code := r.attempt("1h", nil); code != contract.ExitPermanent || !strings.Contains(r.outcome(), "cannot be used") || strings.Contains(log, `"training"`) {
+	if log, code := r.attempt("1h", nil); code != policy.ExitPermanent || !strings.Contains(r.outcome(), "cannot be used") || strings.Contains(log, `"training"`) {
 		t.Errorf("with a wrong key, exit code %d:\n%s", code, log)
 	}
 }
 
-func TestErrorsThatWouldRepeatAreNamedAndFinal(t *testing.T) {
+func TestATrainerStopsWhenALaterOneHasItsStorage(t *testing.T) {
+	r := newTrainer(t, resumable("WReN"))
+	r.task.Training.MaxEpochs, r.task.Training.Patience = 10_000, 10_000
+	t.Setenv(contract.AttemptVariable, "old")
+	takeOver := sync.OnceFunc(func() {
+		later := *r.task
+		later.Attempt = "new"
+		testkit.Check(t, storage.Prepare(t.Context(), &later))
+	})
+	log, code := r.attempt("100ms", func(line string, _ *os.Process) {
+		if strings.Contains(line, "saved a checkpoint") {
+			takeOver()
+		}
+	})
+	if got := contract.Explain(code, r.outcome()).Reason; got != policy.Superseded {
+		t.Errorf("got %s:\n%s", got, log)
+	}
+}
+
+func TestOneSlowWriteDoesNotPutOffCheckpointsForLong(t *testing.T) {
+	for write, want := range map[time.Duration]time.Duration{time.Millisecond: time.Minute, 3 * time.Second: 3 * time.Minute, 9 * time.Minute: 10 * time.Minute} {
+		if got := waitAfter(time.Minute, write); got != want {
+			t.Errorf("after %v, waits %v", write, got)
+		}
+	}
+}
+
+func TestErrorsAreNamedAndGetTheExitCodeOfTheirFault(t *testing.T) {
 	for reason, change := range map[string]func(*contract.Task){
-		contract.ReasonNonFiniteLoss: func(task *contract.Task) { task.Parameters["learningRate"] = v1alpha1.NumberOf(1e12) },
-		contract.ReasonNoGPU:         func(task *contract.Task) { task.GPUs = 1 },
-		contract.ReasonBadSettings:   func(task *contract.Task) { task.Parameters["clipNorm"] = v1alpha1.NumberOf(1) },
-		contract.ReasonPackMissing:   func(task *contract.Task) { task.Data.Generated = nil },
-		contract.ReasonBadData:       func(task *contract.Task) { task.Data.ImageSize = 1 },
+		policy.NonFiniteLoss: func(task *contract.Task) { task.Parameters["learningRate"] = v1alpha1.NumberOf(1e12) },
+		policy.NoGPU:         func(task *contract.Task) { task.GPUs = 1 },
+		policy.BadSettings:   func(task *contract.Task) { task.Parameters["clipNorm"] = v1alpha1.NumberOf(1) },
+		policy.PackMissing:   func(task *contract.Task) { task.Data.Generated = nil },
+		policy.BadData:       func(task *contract.Task) { task.Data.ImageSize = 1 },
 	} {
 		r := newTrainer(t, resumable("WReN"))
 		change(r.task)
 		t.Setenv("CUDA_VISIBLE_DEVICES", "")
 		log, code := r.attempt("1h", nil)
-		if got, _ := contract.Explain(code, r.outcome()); got != reason || code != contract.ExitPermanent {
+		if contract.Explain(code, r.outcome()).Reason != reason || code != policy.ExitCode(reason) {
 			t.Errorf("want %s, and got exit code %d:\n%s", reason, code, log)
 		}
 	}
@@ -186,7 +215,7 @@ func TestErrorsThatWouldRepeatAreNamedAndFinal(t *testing.T) {
 func TestATrainerRefusesARunOfAnotherRevision(t *testing.T) {
 	r := newTrainer(t, resumable("SCL"))
 	r.task.ArchitectureRevision = 0
-	if log, code := r.attempt("1h", nil); code != contract.ExitPermanent || !strings.Contains(log, "another revision of SCL") {
+	if log, code := r.attempt("1h", nil); code != policy.ExitPermanent || !strings.Contains(log, "another revision of SCL") {
 		t.Errorf("exit code %d:\n%s", code, log)
 	}
 }

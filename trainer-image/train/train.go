@@ -10,6 +10,7 @@ import (
 	"pgmbench.io/pgmbench/api/v1alpha1"
 	"pgmbench.io/pgmbench/internal/contract"
 	"pgmbench.io/pgmbench/internal/dataset"
+	"pgmbench.io/pgmbench/internal/policy"
 	"pgmbench.io/pgmbench/internal/puzzle"
 	"pgmbench.io/pgmbench/internal/score"
 	"pgmbench.io/pgmbench/internal/storage"
@@ -17,15 +18,14 @@ import (
 	"pgmbench.io/pgmbench/trainer-image/torch"
 )
 
-const lastSaveTimeout = contract.GracePeriod - 5*time.Second
-
 // Run carries out a task, or goes on with it from its storage. If ctx ends, it saves a checkpoint and returns ctx's error.
 func Run(ctx context.Context, task *contract.Task, device Device, checkpointInterval time.Duration) (outcome contract.Outcome, err error) {
 	if task.Revisions != task.Architecture.Revisions(task.Training.Precision) {
-		return outcome, contract.Permanent(contract.ReasonBadSettings, fmt.Errorf(
+		return outcome, contract.Because(policy.BadSettings, fmt.Errorf(
 			"the run is for another revision of %s in %s than this trainer, of release %s, has: use the operator's own release",
 			task.Architecture, task.Training.Precision, version.Version))
 	}
+	contract.Log.Info("starting", "run", task.Name, "version", version.Version)
 	store, err := storage.Open(ctx, task)
 	if err != nil {
 		return outcome, err
@@ -50,7 +50,7 @@ func Run(ctx context.Context, task *contract.Task, device Device, checkpointInte
 	err = device.run(task.Training.Precision, func(session torch.Session) error {
 		l, err := newLoop(&task.RunSettings, r.data, device.useGraph())
 		if err == nil {
-			outcome.Result, err = r.trainAndTest(ctx, l, session)
+			outcome, err = r.trainAndTest(ctx, l, session)
 		}
 		return err
 	})
@@ -89,14 +89,14 @@ func (r *run) origin() storage.Origin {
 	return origin
 }
 
-func (r *run) trainAndTest(ctx context.Context, l *loop, session torch.Session) (*contract.Result, error) {
+func (r *run) trainAndTest(ctx context.Context, l *loop, session torch.Session) (contract.Outcome, error) {
 	contract.Log.Info("training", "run", r.task.Name, "device", r.device.describe(session))
 	if r.saved != nil {
 		r.saved.loop = l
 		if err := r.saved.restore(ctx); err != nil {
-			return nil, err
+			return contract.Outcome{}, err
 		}
-		l.afterStep = func() error { r.saved.saveIfDue(ctx); return nil }
+		l.afterStep = func() error { return r.saved.saveIfDue(ctx) }
 	}
 
 	var test *evaluation
@@ -105,26 +105,19 @@ func (r *run) trainAndTest(ctx context.Context, l *loop, session torch.Session) 
 		assign(l.weights(), l.best)
 		test, err = l.evaluate(ctx, r.data.Splits[puzzle.Test], l.evaluationBatch())
 	}
-	// What follows is short, and must not be cut off by the signal that may have ended ctx.
-	finishing, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastSaveTimeout, cancel) })()
 	if errors.Is(err, context.Canceled) && r.saved != nil {
+		finishing, cancel := contract.WithGrace(ctx)
+		defer cancel()
 		err = errors.Join(err, r.saved.save(finishing))
 	}
 	if err != nil {
-		return nil, err
+		return contract.Outcome{}, err
 	}
 
 	l.countTime()
 	result := contract.NewResult(&score.Tally{All: l.BestValidation}, &test.Tally, l.Curve, r.facts(l, session))
 	result.Revisions = r.task.Revisions
-	if r.saved != nil {
-		if err := r.store(finishing, l, result); err != nil {
-			return nil, fmt.Errorf("cannot store the result: %w", err)
-		}
-	}
-	return result, nil
+	return storage.Keep(ctx, r.task, result, func(ctx context.Context, store *storage.Store) error { return r.store(ctx, store, l, result) }), nil
 }
 
 func (r *run) facts(l *loop, session torch.Session) v1alpha1.RunFacts {
@@ -139,13 +132,13 @@ func (r *run) facts(l *loop, session torch.Session) v1alpha1.RunFacts {
 	return facts
 }
 
-func (r *run) store(ctx context.Context, l *loop, result *contract.Result) error {
+func (r *run) store(ctx context.Context, store *storage.Store, l *loop, result *contract.Result) error {
 	weights, err := encodeTensors(r.header, l.best)
 	if err == nil {
-		err = r.saved.store.Write(ctx, storage.WeightsFile, weights)
+		err = store.Write(ctx, storage.WeightsFile, weights)
 	}
 	if err == nil {
-		err = r.saved.store.WriteResult(ctx, r.task, result, l.Curve)
+		err = store.WriteResult(ctx, r.task, result, l.Curve)
 	}
 	if err != nil {
 		return err

@@ -133,7 +133,11 @@ func Locate(r Request) string {
 
 // DetectRegime gives the regime of the first puzzle at the source or, if those are gone, of its one pack.
 func DetectRegime(r Request) (puzzle.Regime, error) {
-	if m, err := pack.ReadManifest(pack.Resolve(r.Source)); err == nil {
+	dir, err := pack.Resolve(r.Source)
+	if err != nil {
+		return "", err
+	}
+	if m, err := pack.ReadManifest(dir); err == nil {
 		return m.Regime, nil
 	}
 	in, err := find(r.Source, "", "")
@@ -144,7 +148,8 @@ func DetectRegime(r Request) (puzzle.Regime, error) {
 	namesRegime := err == nil && who.kind != dataset.RAVEN
 	packed := slices.DeleteFunc(slices.Clone(puzzle.Regimes), func(regime puzzle.Regime) bool {
 		r.Regime = regime
-		return pack.ReadLatest(r.shelf()).Source != r.sourceHash()
+		latest, err := pack.ReadLatest(r.shelf())
+		return err != nil || latest.Source != r.sourceHash()
 	})
 	if len(packed) == 1 && !namesRegime {
 		return packed[0], nil
@@ -155,7 +160,10 @@ func DetectRegime(r Request) (puzzle.Regime, error) {
 // givenPack finds a pack that the user brought: the source itself, or a folder in it. It returns "" if there is none.
 func (r Request) givenPack() (string, error) {
 	for _, folder := range []string{r.Source, filepath.Join(r.Source, pack.ShelfName(r.Regime, r.ImageSize))} {
-		dir := pack.Resolve(folder)
+		dir, err := pack.Resolve(folder)
+		if err != nil {
+			return "", err
+		}
 		if !pack.Exists(dir) || folder != r.Source && folder == r.shelf() {
 			continue
 		}
@@ -176,7 +184,7 @@ func (r Request) otherPacks() error {
 	entries, _ := os.ReadDir(r.Source) // only a hint
 	var names []string
 	for _, entry := range entries {
-		if pack.Exists(pack.Resolve(filepath.Join(r.Source, entry.Name()))) {
+		if dir, err := pack.Resolve(filepath.Join(r.Source, entry.Name())); err == nil && pack.Exists(dir) {
 			names = append(names, entry.Name())
 		}
 	}

@@ -212,7 +212,7 @@ func TestImportsPackOnceAndAgainOnlyAfterAChange(t *testing.T) {
 	loose, _ := official(t, puzzle.Neutral)
 	r := request(t, loose)
 	interrupted, cancel := context.WithCancel(t.Context())
-	if _, err := Import(interrupted, r, func(Progress) { cancel() }); !errors.Is(err, context.Canceled) || pack.Exists(pack.Resolve(r.shelf())) {
+	if _, err := Import(interrupted, r, func(Progress) { cancel() }); !errors.Is(err, context.Canceled) || pack.Exists(testkit.Must(pack.Resolve(r.shelf()))(t)) {
 		t.Fatalf("an interrupted import gave %v, or left a pack", err)
 	}
 	// This is what a killed one leaves.

@@ -11,6 +11,7 @@ import (
 	"pgmbench.io/pgmbench/internal/dataset"
 	"pgmbench.io/pgmbench/internal/dataset/pack"
 	"pgmbench.io/pgmbench/internal/puzzle"
+	"pgmbench.io/pgmbench/internal/volume"
 )
 
 // holding is the latest pack on a shelf. It is zero if there is none that opens.
@@ -30,7 +31,11 @@ func (r Request) sourceHash() string {
 }
 
 func (r Request) held() (holding, error) {
-	h := holding{Latest: pack.ReadLatest(r.shelf())}
+	latest, err := pack.ReadLatest(r.shelf())
+	if err != nil {
+		return holding{}, err
+	}
+	h := holding{Latest: latest}
 	h.dir, h.isOwn = filepath.Join(r.shelf(), h.Pack), r.Dedicated || h.Source == r.sourceHash() || r.Out == r.Source
 	m, err := pack.ReadManifest(h.dir)
 	if err == nil {
@@ -87,11 +92,13 @@ func (r Request) shelve(fresh string, m *pack.Manifest, in inputs, held holding)
 func place(fresh, dir string) error {
 	if name, err := pack.ContentName(dir); err == nil && name == filepath.Base(dir) {
 		return nil
-	}
-	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(filepath.Dir(dir), 0o775)); err != nil {
+	} else if volume.IsAway(err) {
 		return err
 	}
-	return os.Rename(fresh, dir)
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	return pack.Move(fresh, dir)
 }
 
 // comparison says how a fresh pack stands to the one that is held.

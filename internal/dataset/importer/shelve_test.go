@@ -48,7 +48,7 @@ func TestAPackNeverChanges(t *testing.T) {
 					(packed.Dir == old) != (c.train == 11) || !strings.Contains(packed.Note, c.note) || c.note == "" && packed.Note != "" {
 					t.Errorf("got %+v after %s", packed, old)
 				}
-				if latest := pack.Resolve(r.shelf()); latest != packed.Dir || testkit.Must(pack.ContentName(old))(t) != filepath.Base(old) {
+				if latest := testkit.Must(pack.Resolve(r.shelf()))(t); latest != packed.Dir || testkit.Must(pack.ContentName(old))(t) != filepath.Base(old) {
 					t.Errorf("the shelf stands for %s, or %s has changed", latest, old)
 				}
 			}

@@ -3,8 +3,10 @@ package pack
 import (
 	"bufio"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"sync"
 
@@ -27,10 +29,14 @@ func Open(dir string, counts dataset.Counts) (*dataset.Dataset, error) {
 			return nil, fmt.Errorf("dataset.%s asks for %d puzzles, and the %s data has %d", split, counts[split], m.Regime, info.Count)
 		}
 		file, err := os.Open(splitPath(dir, split))
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%w: %w", err, ErrDamaged)
+		} else if err != nil {
+			return nil, err
 		}
-		if stat, err := file.Stat(); err != nil || stat.Size() != info.Bytes || info.Count < 1 || int64(info.Count) > info.Bytes/entryBytes {
+		if stat, err := file.Stat(); err != nil {
+			return nil, err
+		} else if stat.Size() != info.Bytes || info.Count < 1 || int64(info.Count) > info.Bytes/entryBytes {
 			return nil, fmt.Errorf("%s does not have the size in its manifest: %w", file.Name(), ErrDamaged)
 		}
 		r := &reader{file: file, layout: m.Layout, count: info.Count, indexAt: info.indexAt()}

@@ -7,9 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"pgmbench.io/pgmbench/internal/puzzle"
+	"pgmbench.io/pgmbench/internal/volume"
 )
 
 // A pack never changes. The packs of one regime and size stand on a shelf: a folder with a subfolder for each, named
@@ -33,29 +32,34 @@ type Latest struct {
 	Kept bool `json:"kept,omitempty"`
 }
 
-// ReadLatest gives the shelf itself as the pack if the shelf names no other.
-func ReadLatest(shelf string) Latest {
+// ReadLatest gives the shelf itself as the pack if the shelf names no other. It fails only if the volume is away.
+func ReadLatest(shelf string) (Latest, error) {
 	var latest Latest
 	text, err := os.ReadFile(filepath.Join(shelf, latestName))
-	if err != nil || json.Unmarshal(text, &latest) != nil || !filepath.IsLocal(latest.Pack) {
+	if volume.IsAway(err) {
+		return latest, err
+	} else if err != nil || json.Unmarshal(text, &latest) != nil || !filepath.IsLocal(latest.Pack) {
 		latest = Latest{Pack: "."}
 		if m, err := ReadManifest(shelf); err == nil {
 			latest.Files = m.Source
 		}
 	}
-	return latest
+	return latest, nil
 }
 
 // Write records the import on the shelf.
 func (l Latest) Write(shelf string) error { return writeJSON(filepath.Join(shelf, latestName), l) }
 
 // Resolve gives the pack that a user means by a folder: a shelf's latest, or else the folder itself.
-func Resolve(dir string) string { return filepath.Join(dir, ReadLatest(dir).Pack) }
+func Resolve(dir string) (string, error) {
+	latest, err := ReadLatest(dir)
+	return filepath.Join(dir, latest.Pack), err
+}
 
-// Exists reports whether a folder is a pack.
+// Exists reports whether a folder is a pack. On a volume that is away it may be one, and reading it gives the error.
 func Exists(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, ManifestName))
-	return err == nil
+	return err == nil || volume.IsAway(err)
 }
 
 // ContentName is a pack's name on its shelf: the fingerprint of all its puzzles. It fails unless the pack opens.
@@ -73,10 +77,23 @@ func ContentName(dir string) (string, error) {
 	return strings.Replace(fingerprint, ":", "-", 1), err
 }
 
+// Move takes a pack to a new folder a file at a time, as a mounted bucket cannot rename a folder. The manifest comes last.
+func Move(from, to string) error {
+	if err := os.MkdirAll(to, 0o775); err != nil {
+		return err
+	}
+	for _, split := range puzzle.Splits {
+		if err := volume.Move(splitPath(from, split), splitPath(to, split)); err != nil {
+			return err
+		}
+	}
+	return volume.Move(filepath.Join(from, ManifestName), filepath.Join(to, ManifestName))
+}
+
 func writeJSON(path string, value any) error {
 	text, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, append(text, '\n'), 0o664, renameio.WithTempDir(filepath.Dir(path)))
+	return volume.WriteFile(path, append(text, '\n'))
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // Start runs a server with the bucket "results", sets its credentials, and gives the query of a URL that reaches it.
-func Start(t *testing.T) string {
+func Start(t testing.TB) string {
 	dir := t.TempDir()
 	for name, value := range map[string]string{
 		"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test-secret", "AWS_SESSION_TOKEN": "", "AWS_PROFILE": "",
@@ -42,11 +42,12 @@ func Start(t *testing.T) string {
 		}
 	}
 	var log strings.Builder
-	server := exec.CommandContext(t.Context(), testkit.Tool(t, "s3/bin/weed"), arguments...)
+	server := exec.Command(testkit.Tool(t, "s3/bin/weed"), arguments...)
 	server.Dir, server.Stderr, server.SysProcAttr = dir, &log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	testkit.Check(t, server.Start())
 	t.Cleanup(func() {
-		if _ = server.Wait(); t.Failed() { // it ends by being killed
+		testkit.Check(t, server.Process.Kill())
+		if _ = server.Wait(); t.Failed() { // it reports the kill
 			t.Logf("the S3 server's log ends:\n%s", log.String()[max(0, log.Len()-2000):])
 		}
 	})
