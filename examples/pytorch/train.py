@@ -8,6 +8,8 @@ import subprocess
 import threading
 from collections.abc import Iterator
 from itertools import islice
+from math import inf
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -62,7 +64,7 @@ def answer(model: nn.Module, split: str) -> tuple[Tensor, Tensor]:
 def save(name: str, value: object) -> None:
     if output:
         torch.save(value, f"{output}/{name}.partial")
-        os.replace(f"{output}/{name}.partial", f"{output}/{name}")
+        Path(output, f"{name}.partial").replace(Path(output, name))
 
 
 def train_epoch(model: nn.Module, adam: torch.optim.Optimizer, state: dict[str, Any]) -> None:
@@ -88,8 +90,8 @@ def main() -> None:
     torch.set_num_threads(task["threads"])
     model = Compare(int(settings["width"])).to(device)
     adam = torch.optim.Adam(model.parameters(), settings["learningRate"])
-    state: dict[str, Any] = dict(curve=[], losses=[], best=model.state_dict(), bestEpoch=0, bestLoss=float("inf"))
-    if output and os.path.exists(f"{output}/state.pt"):
+    state: dict[str, Any] = {"curve": [], "losses": [], "best": model.state_dict(), "bestEpoch": 0, "bestLoss": inf}
+    if output and Path(output, "state.pt").exists():
         state, weights, moments = torch.load(f"{output}/state.pt", map_location=device)
         model.load_state_dict(weights)
         adam.load_state_dict(moments)
