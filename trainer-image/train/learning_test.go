@@ -113,7 +113,7 @@ func TestALossThatStopsBeingFiniteEndsTrainingAtItsBestEpoch(t *testing.T) {
 	r.task.Training.MaxEpochs = 2
 	_, want := r.finish()
 
-	r.task.Training.MaxEpochs = 5
+	r.task.Training.MaxEpochs, r.task.StorageURL = 5, ""
 	testkit.Check(t, cpu.run(v1alpha1.Float32, func(session torch.Session) error {
 		run := testkit.Must(newRun(r.task, cpu))(t)
 		l := testkit.Must(newLoop(&r.task.RunSettings, run.data, false))(t)
