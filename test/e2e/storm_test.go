@@ -51,7 +51,7 @@ var _ = Describe("On three nodes", Ordered, ContinueOnFailure, func() {
 				`trap 'exit 143' TERM; exec 3<> <(:); pause() { read -t "$1" -u 3; }; `+text)
 	}
 
-	It("a pod that hangs is restarted, and finds its files", func() {
+	It("a pod that hangs is restarted, and finds its files", Label("long"), func() {
 		newClaim("stored")
 		b.Apply(script(`[[ -e $PGM_OUTPUT/state ]] && { echo "went on"; exit 65; }; : >$PGM_OUTPUT/state
 			for epoch in 1 1 2; do $PGM_BIN task progress --epoch $epoch; done; while :; do pause 1; done`))
@@ -59,7 +59,7 @@ var _ = Describe("On three nodes", Ordered, ContinueOnFailure, func() {
 		Expect(b.Runs()[0].Status.Setbacks).To(HaveKeyWithValue("NoProgress", 1))
 	})
 
-	It("a pod on a node that was given up writes nothing once its run has moved", func() {
+	It("a pod on a node that was given up writes nothing once its run has moved", Label("long"), func() {
 		stored := newClaim("stored")
 		b.Apply(script(`while :; do echo $PGM_ATTEMPT >>$PGM_OUTPUT/writers; pause 0.1; done`))
 		Eventually(b.State).Should(HavePrefix("Running"))

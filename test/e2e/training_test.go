@@ -90,7 +90,7 @@ func trainingSpecs() {
 		Expect(b.Runs()).To(ConsistOf(trained, trained))
 	})
 
-	It("comes to a table for the sample of all models, on a little data", func() {
+	It("comes to a table for the sample of all models, on a little data", Label("long"), func() {
 		b.Name = "models"
 		small := b.Do("", "patch", "--local", "-f", testkit.Path("config", "samples", "models.yaml"), "-o", "json", "--type=merge", "--patch",
 			"spec: {"+strings.Replace(tinyData, "maxEpochs: 2", "maxEpochs: 1", 1)+onCPU+"parallelism: 2}")
